@@ -1,0 +1,16 @@
+/* Rondo: thread pools, futures and a scheduler for low-latency Linux services.
+ *
+ * Unless its comment says otherwise, a call
+ *  - returns 0 or a negative errno, and rondo_error() then says why in words;
+ *  - may be made from any thread, tasks included;
+ *  - copies the options and strings that it is given. */
+#ifndef RONDO_RONDO_H
+#define RONDO_RONDO_H
+
+#include <rondo/base.h>
+#include <rondo/pool.h>
+#include <rondo/runtime.h>
+#include <rondo/stats.h>
+#include <rondo/task.h>
+
+#endif

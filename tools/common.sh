@@ -1,0 +1,41 @@
+# shellcheck shell=bash
+# What tools/bench, tools/lint and tools/test share. Sourcing it moves to the project's root.
+
+cd "$(dirname "${BASH_SOURCE[0]}")/.." || exit
+
+# need PACKAGE...: installs those of the Debian packages that are missing, and says which.
+need() {
+    local package missing=() as_root=()
+    if ! command -v apt-get >/dev/null; then
+        echo "No apt-get here: assuming that your equivalents of these are installed: $*" >&2
+        return
+    fi
+    for package in "$@"; do
+        [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] ||
+            missing+=("$package")
+    done
+    ((${#missing[@]})) || return 0
+    ((EUID == 0)) || as_root=(sudo)
+    echo "Installing ${missing[*]}" >&2
+    "${as_root[@]}" apt-get update -qq
+    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+        apt-get install -qq -y --no-install-recommends "${missing[@]}" >/dev/null
+}
+
+need_library_packages() {
+    need gcc libc6-dev meson ninja-build pkgconf liburing-dev libjemalloc-dev "$@"
+}
+
+# quietly COMMAND...: shows the command's output only if it fails.
+quietly() {
+    local output
+    output=$("$@" 2>&1) || {
+        echo "$output" >&2
+        return 1
+    }
+}
+
+# configure DIRECTORY OPTION...: sets up a build directory, unless that has been done.
+configure() {
+    [[ -f $1/build.ninja ]] || quietly meson setup "$@"
+}
