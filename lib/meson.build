@@ -1,0 +1,96 @@
+uring_dep = dependency('liburing', version: '>= 2.3')
+threads_dep = dependency('threads')
+
+rondo_sources = files(
+  'base/clock.c',
+  'base/cpus.c',
+  'base/error.c',
+  'base/futex.c',
+  'base/histogram.c',
+  'base/keeper.c',
+  'base/log.c',
+  'base/memory.c',
+  'base/slab.c',
+  'base/thread.c',
+  'pool/crew.c',
+  'pool/deferred.c',
+  'pool/full.c',
+  'pool/idle.c',
+  'pool/limits.c',
+  'pool/placement.c',
+  'pool/pool.c',
+  'pool/room.c',
+  'pool/run.c',
+  'pool/sampler.c',
+  'pool/stats.c',
+  'pool/submit.c',
+  'pool/wake.c',
+  'pool/worker.c',
+  'queue/queue.c',
+  'queue/unbounded.c',
+  'reactor/epoll.c',
+  'reactor/reactor.c',
+  'reactor/uring.c',
+  'runtime/runtime.c',
+  'runtime/shutdown.c',
+)
+
+rondo_headers = files(
+  'include/rondo/base.h',
+  'include/rondo/pool.h',
+  'include/rondo/rondo.h',
+  'include/rondo/runtime.h',
+  'include/rondo/stats.h',
+  'include/rondo/task.h',
+)
+
+public_includes = include_directories('include')
+internal_includes = include_directories('.', 'include')
+internal_args = ['-DRONDO__VERSION="@0@"'.format(meson.project_version())]
+if host_machine.cpu_family() == 'x86_64'
+  # The 16-byte compare-and-swap, and the prefetch for writing.
+  internal_args += ['-mcx16', '-mprfchw']
+endif
+
+version_script = meson.current_source_dir() / 'rondo.map'
+rondo_libraries = both_libraries(
+  'rondo',
+  rondo_sources,
+  c_args: internal_args + ['-fno-plt', '-fno-semantic-interposition'],
+  include_directories: internal_includes,
+  dependencies: [uring_dep, threads_dep],
+  gnu_symbol_visibility: 'hidden',
+  # A stuck task's thread outlives rondo_close(), so dlclose must leave the code in place.
+  link_args: [
+    '-Wl,--version-script=' + version_script,
+    '-Wl,-Bsymbolic-functions',
+    '-Wl,-z,nodelete',
+  ],
+  link_depends: version_script,
+  version: meson.project_version(),
+  install: true,
+)
+
+rondo_static_dep = declare_dependency(
+  link_with: rondo_libraries.get_static_lib(),
+  include_directories: public_includes,
+)
+rondo_dep = declare_dependency(
+  link_with: (
+    get_option('default_library') == 'static' ? rondo_libraries.get_static_lib()
+    : rondo_libraries.get_shared_lib()
+  ),
+  include_directories: public_includes,
+)
+rondo_internal_dep = declare_dependency(
+  compile_args: internal_args,
+  include_directories: internal_includes,
+  dependencies: [rondo_static_dep, uring_dep, threads_dep],
+)
+
+meson.override_dependency('rondo', rondo_dep)
+install_headers(rondo_headers, subdir: 'rondo')
+import('pkgconfig').generate(
+  rondo_libraries,
+  description: 'Thread pools, futures and a scheduler for low-latency Linux services',
+)

@@ -10,10 +10,10 @@ extern "C" {
 #endif
 
 #define RONDO_NO_CORE_THREADS RONDO_ZERO /* .core_size: every thread may time out */
-#define RONDO_HAND_OFF RONDO_ZERO        /* .queue_capacity: accept only what a worker is free for */
-#define RONDO_UNBOUNDED (INT32_MIN + 1)  /* .queue_capacity: limited by memory alone */
-#define RONDO_NO_SPIN RONDO_ZERO         /* .spin: an idle worker sleeps at once */
-#define RONDO_ADAPTIVE (INT32_MIN + 2)   /* .spin: the default, for rondo_pool_reconfigure() */
+#define RONDO_HAND_OFF RONDO_ZERO       /* .queue_capacity: accept only what a worker is free for */
+#define RONDO_UNBOUNDED (INT32_MIN + 1) /* .queue_capacity: limited by memory alone */
+#define RONDO_NO_SPIN RONDO_ZERO        /* .spin: an idle worker sleeps at once */
+#define RONDO_ADAPTIVE (INT32_MIN + 2)  /* .spin: the default, for rondo_pool_reconfigure() */
 
 #define RONDO_MAX_THREADS 16384            /* in one pool */
 #define RONDO_MAX_QUEUE_CAPACITY (1 << 24) /* of a bounded queue */

@@ -28,8 +28,8 @@ typedef void (*rondo_log_fn)(rondo_log_level level, const char *line, void *user
 
 /* The callbacks may be called from several threads at once. */
 typedef struct rondo_options {
-    rondo_backend backend;       /* demands one: rondo_open() fails if it cannot be had */
-    rondo_log_fn log;            /* default: stderr, at most 10 lines a second after the first 100 */
+    rondo_backend backend; /* demands one: rondo_open() fails if it cannot be had */
+    rondo_log_fn log;      /* default: stderr, at most 10 lines a second after the first 100 */
     rondo_task_handler on_error; /* gets each failed task, before its cleanup; default: log it */
     void *user;
     /* Options for the pool "default", whose .name is ignored. Its default .core_size is two
@@ -64,9 +64,10 @@ RONDO_API int rondo_shutdown_poll(rondo_runtime *rt);
 /* A descriptor that turns readable, and stays so, when the shutdown ends. The runtime closes it. */
 RONDO_API int rondo_shutdown_fd(const rondo_runtime *rt);
 
-/* Frees the runtime, after a shutdown of up to 30 s if none has begun. If tasks still run, the
- * caller's own included, everything is freed when the last of them ends. Threads that are not
- * running a task must not use the runtime or its pools from this call on. NULL is allowed. */
+/* Frees the runtime, after a shutdown of up to 30 s unless one has a deadline. If tasks still run,
+ * the caller's own included, everything is freed when the last of them ends. Submitters that are
+ * blocked get -ESHUTDOWN. Other calls from outside the runtime's tasks must have returned, and
+ * none may follow. NULL is allowed. */
 RONDO_API void rondo_close(rondo_runtime *rt);
 
 #ifdef __cplusplus

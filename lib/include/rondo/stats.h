@@ -37,7 +37,7 @@ typedef struct rondo_pool_stats {
     uint64_t discarded;
     uint64_t expired;
     uint64_t cancelled;
-    uint64_t rejected;   /* submits that got an error for want of room, or in shutdown */
+    uint64_t rejected;   /* valid submits that got an error */
     uint64_t caller_ran; /* accepted tasks that their submitter ran */
 
     int64_t queued;   /* tasks in the queue */

@@ -1,0 +1,69 @@
+#include "base/clock.h"
+
+#include "base/compiler.h"
+
+#include <inttypes.h>
+
+#define SHORTEST_BACK_OFF 250
+#define LONGEST_BACK_OFF RONDO_US(8)
+
+int64_t rondo_now(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return RONDO_S(now.tv_sec) + now.tv_nsec;
+}
+
+int rondo__deadline(int64_t timeout, int64_t *deadline)
+{
+    if (timeout < 0) {
+        rondo_fail(-EINVAL, "the time %" PRId64 " is negative: use 0 or more, or RONDO_FOREVER",
+                   timeout);
+        return -EINVAL;
+    }
+    *deadline = timeout == RONDO_FOREVER ? RONDO_FOREVER : rondo__after(rondo_now(), timeout);
+    return 0;
+}
+
+int rondo_sleep(int64_t duration)
+{
+    int64_t deadline;
+    int error = rondo__deadline(duration, &deadline);
+    if (error || duration == 0)
+        return error;
+    struct timespec until = rondo__timespec(deadline);
+    while (clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &until, NULL) == EINTR)
+        continue;
+    return 0;
+}
+
+int64_t rondo__poll_interval(int64_t start, int64_t now)
+{
+    return rondo__min(RONDO_US(10) + (now - start) / 16, RONDO_MS(1));
+}
+
+static void pause_until(int64_t deadline)
+{
+    do
+        rondo__cpu_relax();
+    while (rondo_now() < deadline);
+}
+
+void rondo__pause(int64_t duration)
+{
+    pause_until(rondo_now() + duration);
+}
+
+void rondo__back_off(void)
+{
+    static _Thread_local struct {
+        int64_t length;
+        int64_t end;
+    } last;
+
+    int64_t now = rondo_now();
+    bool again = now - last.end < 2 * LONGEST_BACK_OFF;
+    last.length = again ? rondo__min(2 * last.length, LONGEST_BACK_OFF) : SHORTEST_BACK_OFF;
+    last.end = now + last.length;
+    pause_until(last.end);
+}

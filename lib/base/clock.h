@@ -1,0 +1,44 @@
+/* Monotonic time, and short waits that keep the CPU. */
+#ifndef RONDO_BASE_CLOCK_H
+#define RONDO_BASE_CLOCK_H
+
+#include <rondo/base.h>
+#include <time.h>
+
+static inline struct timespec rondo__timespec(int64_t time)
+{
+    return (struct timespec){.tv_sec = time / RONDO_S(1), .tv_nsec = time % RONDO_S(1)};
+}
+
+/* Saturates, so that RONDO_FOREVER stays for ever. */
+static inline int64_t rondo__after(int64_t time, int64_t duration)
+{
+    int64_t sum;
+    return __builtin_add_overflow(time, duration, &sum) ? RONDO_FOREVER : sum;
+}
+
+static inline int64_t rondo__min(int64_t a, int64_t b)
+{
+    return a < b ? a : b;
+}
+
+static inline int64_t rondo__max(int64_t a, int64_t b)
+{
+    return a > b ? a : b;
+}
+
+/* Turns a caller's time limit into a deadline, or refuses a negative one. */
+int rondo__deadline(int64_t timeout, int64_t *deadline);
+
+/* How long to leave between looks at something that began at `start` and sends no signal: the
+ * answer comes at most a sixteenth, or a millisecond, late. */
+int64_t rondo__poll_interval(int64_t start, int64_t now);
+
+/* Waits without touching shared memory. */
+void rondo__pause(int64_t duration);
+
+/* For a thread that has lost a compare-and-swap. Repeated losses lengthen the pause, so that the
+ * winner keeps the cache line for a run of operations. */
+void rondo__back_off(void);
+
+#endif

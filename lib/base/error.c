@@ -1,0 +1,71 @@
+#include "base/error.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+_Thread_local struct rondo__error rondo__last_error;
+
+const char *rondo_error(void)
+{
+    return rondo__last_error.text;
+}
+
+int rondo__fail_with(int code, const char *text)
+{
+    struct rondo__error *error = &rondo__last_error;
+    size_t length = strnlen(text, sizeof error->text - 1);
+    memmove(error->text, text, length);
+    error->text[length] = '\0';
+    error->code = code;
+    return code;
+}
+
+int rondo_fail(int code, const char *format, ...)
+{
+    char text[RONDO__ERROR_SIZE] = ""; /* apart, as rondo_error() may be among the arguments */
+    va_list arguments;
+    va_start(arguments, format);
+    if (format)
+        vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    return rondo__fail_with(code, text);
+}
+
+int rondo__fail_system(int code, const char *format, ...)
+{
+    char text[RONDO__ERROR_SIZE];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    return rondo_fail(code, "%s: %s", text, rondo__code_in_words(code));
+}
+
+const char *rondo__code_in_words(int code)
+{
+    const char *words = code > INT32_MIN ? strerrordesc_np(-code) : NULL;
+    return words ? words : "Unknown error";
+}
+
+static void copy_and_pad(void *to, size_t to_size, const void *from, size_t from_size)
+{
+    memset(to, 0, to_size);
+    if (from)
+        memcpy(to, from, from_size < to_size ? from_size : to_size);
+}
+
+int rondo__copy_sized(void *known, size_t known_size, const void *given, size_t given_size)
+{
+    copy_and_pad(known, known_size, given, given_size);
+    for (size_t i = known_size; given && i < given_size; i++)
+        if (((const char *)given)[i])
+            return RONDO__FAIL(-EINVAL, "a field is set that Rondo %s does not have: upgrade it",
+                               RONDO__VERSION);
+    return 0;
+}
+
+void rondo__return_sized(void *given, size_t given_size, const void *known, size_t known_size)
+{
+    copy_and_pad(given, given_size, known, known_size);
+}

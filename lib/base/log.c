@@ -1,0 +1,83 @@
+#include "base/log.h"
+
+#include "base/clock.h"
+
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#define LINE_SIZE 1280
+#define STDERR_INTERVAL RONDO_MS(100)
+#define STDERR_BURST 100
+
+bool rondo__throttle_admit(struct rondo__throttle *throttle, int64_t now, int64_t interval,
+                           int64_t burst)
+{
+    int64_t paid = atomic_load_explicit(&throttle->paid_until, memory_order_relaxed);
+    int64_t next;
+    do {
+        next = rondo__max(paid, now) + interval;
+        if (next > now + burst * interval)
+            return false;
+    } while (!atomic_compare_exchange_weak(&throttle->paid_until, &paid, next));
+    return true;
+}
+
+/* Users' text must not start a line of its own, or steer a terminal. */
+static void escape_controls(char *line, size_t size, const char *text)
+{
+    size_t length = 0;
+    for (; *text && length + sizeof "\\xff" <= size; text++) {
+        unsigned char byte = (unsigned char)*text;
+        if (byte < ' ' || byte == 0x7f)
+            length += (size_t)snprintf(line + length, size - length, "\\x%02x", byte);
+        else
+            line[length++] = *text;
+    }
+    line[length] = '\0';
+}
+
+/* One write, so that lines from several threads stay whole, and no stdio lock or buffer. */
+static void write_to_stderr(rondo_log_level level, const char *line)
+{
+    static const char *const labels[] = {
+        [RONDO_LOG_INFO] = "", [RONDO_LOG_WARNING] = "warning: ", [RONDO_LOG_ERROR] = "error: "};
+    char whole[LINE_SIZE + 32];
+    int length = snprintf(whole, sizeof whole, "rondo: %s%s\n", labels[level], line);
+    while (write(STDERR_FILENO, whole, (size_t)length) < 0 && errno == EINTR)
+        continue;
+}
+
+void rondo__log_flush(struct rondo__log *log)
+{
+    uint64_t suppressed = atomic_exchange(&log->suppressed, 0);
+    if (suppressed == 0)
+        return;
+    char line[80];
+    snprintf(line, sizeof line, "%" PRIu64 " lines were suppressed by the rate limit", suppressed);
+    write_to_stderr(RONDO_LOG_WARNING, line);
+}
+
+void rondo__log(struct rondo__log *log, rondo_log_level level, const char *format, ...)
+{
+    if (!log->write &&
+        !rondo__throttle_admit(&log->throttle, rondo_now(), STDERR_INTERVAL, STDERR_BURST)) {
+        atomic_fetch_add(&log->suppressed, 1);
+        return;
+    }
+    char text[LINE_SIZE];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+
+    char line[LINE_SIZE];
+    escape_controls(line, sizeof line, text);
+    if (log->write) {
+        log->write(level, line, log->user);
+    } else {
+        rondo__log_flush(log);
+        write_to_stderr(level, line);
+    }
+}

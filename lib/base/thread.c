@@ -1,0 +1,51 @@
+#include "base/thread.h"
+
+#include "base/compiler.h"
+#include "base/error.h"
+
+#include <signal.h>
+#include <stdio.h>
+
+#define NAME_SIZE 16
+
+/* The kernel kills a process whose thread faults with the signal blocked, past any handler. */
+static void asynchronous_signals(sigset_t *signals)
+{
+    static const int faults[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGSYS};
+    sigfillset(signals);
+    for (size_t i = 0; i < RONDO__COUNT(faults); i++)
+        sigdelset(signals, faults[i]);
+}
+
+/* A thread inherits its creator's mask, so there is no moment at which a signal could reach it. */
+static int create_masked(pthread_t *thread, const pthread_attr_t *attributes, void *(*body)(void *),
+                         void *arg)
+{
+    sigset_t blocked;
+    sigset_t before;
+    asynchronous_signals(&blocked);
+    pthread_sigmask(SIG_SETMASK, &blocked, &before);
+    int error = pthread_create(thread, attributes, body, arg);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    return error;
+}
+
+int rondo__thread_start(pthread_t *thread, size_t stack_size, void *(*body)(void *), void *arg)
+{
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    int error = stack_size ? pthread_attr_setstacksize(&attributes, stack_size) : 0;
+    if (!error)
+        error = create_masked(thread, &attributes, body, arg);
+    pthread_attr_destroy(&attributes);
+    return error ? rondo__fail_system(-error, "cannot start a thread") : 0;
+}
+
+void rondo__thread_name(const char *prefix, unsigned number)
+{
+    char digits[NAME_SIZE] = "";
+    int width = number ? snprintf(digits, sizeof digits, "%u", number) : 0;
+    char name[2 * NAME_SIZE];
+    snprintf(name, sizeof name, "%.*s%s", NAME_SIZE - 1 - width, prefix, digits);
+    pthread_setname_np(pthread_self(), name);
+}

@@ -1,0 +1,150 @@
+/* The when-full policies. */
+#include "pool/admission.h"
+
+#include "pool/room.h"
+
+/* How many policies are being applied on this thread: each may run user code that submits. */
+static _Thread_local int nesting;
+
+static int reject(rondo_pool *pool)
+{
+    return rondo__fail_with(-EAGAIN, pool->full_message);
+}
+
+/* Counts first and checks second, so that a shutdown either sees the task or is seen by it. */
+static int accept_outside_queue(rondo_pool *pool, _Atomic uint64_t *counter, uint64_t *number)
+{
+    *number = atomic_fetch_add(counter, 1);
+    if (!rondo__is_refusing(pool))
+        return 0;
+    atomic_fetch_sub(counter, 1);
+    return rondo__refuse_in_shutdown(pool);
+}
+
+static int run_on_caller(rondo_pool *pool, struct rondo__item item)
+{
+    struct rondo__tally *tally = rondo__pool_tally(pool);
+    uint64_t number;
+    int error = accept_outside_queue(pool, &tally->caller_ran, &number);
+    if (error)
+        return error;
+    if (rondo__sampler_is_due(&tally->caller_sampler, number)) {
+        item.stamp = rondo__sampler_stamp(&tally->caller_sampler);
+        rondo__sampler_commit(&tally->caller_sampler, number, item.stamp);
+    }
+    rondo__run_here(pool, item);
+    return 0;
+}
+
+static int discard(rondo_pool *pool, struct rondo__item item)
+{
+    uint64_t number;
+    int error = accept_outside_queue(pool, &rondo__pool_tally(pool)->bypassed, &number);
+    if (!error)
+        rondo__drop(pool, item, RONDO_DISCARDED);
+    return error;
+}
+
+static void evict(rondo_pool *pool, struct rondo__item item)
+{
+    struct rondo__task *task = item.tag & RONDO__TAG_RECORD ? item.payload : NULL;
+    if (item.tag & RONDO__TAG_OFFERED)
+        atomic_fetch_add(&pool->offers, 1);
+    if (!task || !task->kind->essential)
+        rondo__drop(pool, item, RONDO_DISCARDED);
+    else if (!rondo__deferred_add(pool, task, false))
+        rondo__drop(pool, item, RONDO_CANCELLED);
+}
+
+/* One out and one in, even when a queue that was shrunk is over its capacity. The evicted task's
+ * callbacks come after the second step, or they could take the place themselves. */
+static int discard_oldest(const struct rondo__submission *submission)
+{
+    rondo_pool *pool = submission->pool;
+    int result = RONDO__NO_ROOM;
+    while (result == RONDO__NO_ROOM) {
+        if (atomic_load(&pool->state) & RONDO__HAND_OFF)
+            return reject(pool);
+        int64_t length = rondo__queue_length(&pool->queue);
+        struct rondo__item oldest;
+        bool evicted =
+            length >= atomic_load(&pool->queue.capacity) && rondo__queue_pop(&pool->queue, &oldest);
+        result = rondo__admit(submission, length);
+        if (evicted)
+            evict(pool, oldest);
+    }
+    return result;
+}
+
+struct blocked {
+    const struct rondo__submission *submission;
+    rondo_when_full pool_policy; /* when it began to wait */
+    int result;
+};
+
+static bool try_again(void *arg)
+{
+    struct blocked *blocked = arg;
+    blocked->result = rondo__admit(blocked->submission, 0);
+    return blocked->result != RONDO__NO_ROOM ||
+           atomic_load(&blocked->submission->pool->when_full) != blocked->pool_policy;
+}
+
+/* The outermost runner on a worker's thread is that worker. */
+static bool is_own_worker(const rondo_pool *pool)
+{
+    const struct rondo__runner *runner = rondo__runner;
+    while (runner && runner->outer)
+        runner = runner->outer;
+    return runner && runner->returns && runner->pool == pool;
+}
+
+/* RONDO__NO_ROOM if the pool's policy has changed meanwhile. */
+static int block(struct rondo__submission *submission, rondo_when_full pool_policy)
+{
+    rondo_pool *pool = submission->pool;
+    if (is_own_worker(pool))
+        return run_on_caller(pool, submission->item);
+    atomic_fetch_add(&pool->guests, !submission->is_guest);
+    submission->is_guest = true;
+    struct blocked blocked = {submission, pool_policy, 0};
+    int64_t deadline = RONDO_FOREVER;
+    rondo__deadline(atomic_load(&pool->block_timeout), &deadline);
+    if (!rondo__room_await(pool, try_again, &blocked, deadline))
+        return RONDO__FAIL(-ETIMEDOUT, "pool \"%s\" stayed full for its block_timeout", pool->name);
+    return blocked.result;
+}
+
+static int apply(struct rondo__submission *submission, rondo_when_full pool_policy)
+{
+    rondo_pool *pool = submission->pool;
+    switch (pool_policy == RONDO_ASK ? pool->on_full(submission->task, pool->user) : pool_policy) {
+    case RONDO_CALLER_RUNS:
+        return run_on_caller(pool, submission->item);
+    case RONDO_BLOCK:
+        return block(submission, pool_policy);
+    case RONDO_DISCARD:
+        return discard(pool, submission->item);
+    case RONDO_DISCARD_OLDEST:
+        return discard_oldest(submission);
+    default:
+        return reject(pool);
+    }
+}
+
+int rondo__apply_policy(struct rondo__submission *submission)
+{
+    rondo_pool *pool = submission->pool;
+    if (submission->task->never_wait)
+        return reject(pool);
+    if (nesting == RONDO_MAX_NESTING)
+        return RONDO__FAIL(-EAGAIN, "pool \"%s\" is full, and this thread is already %d tasks deep",
+                           pool->name, nesting);
+    int result;
+    nesting++;
+    do
+        result = apply(submission, atomic_load(&pool->when_full));
+    while (result == RONDO__NO_ROOM);
+    nesting--;
+    return result;
+}

@@ -1,0 +1,133 @@
+#include "pool/idle.h"
+
+#include "pool/wake.h"
+
+/* About what a sleep and a wake cost, so a spin that fails at most doubles that. */
+#define ADAPTIVE_SPIN RONDO_US(30)
+#define POLLS_PER_CLOCK_READ 64
+#define MOVE_INTERVAL RONDO_MS(1)
+
+/* A worker that has caught up with a stream of tasks keeps off the lines being written, for longer
+ * the longer the run was, but not so long that the queue could fill. */
+#define PAUSE_PER_TASK 250
+#define PAUSE_PER_SLOT 8
+#define LONGEST_PAUSE RONDO_US(4)
+
+static int64_t spin_length(struct rondo__worker *worker)
+{
+    rondo_pool *pool = worker->pool;
+    int64_t spin = atomic_load_explicit(&pool->spin, memory_order_relaxed);
+    if (spin != RONDO_ADAPTIVE)
+        return spin;
+    return atomic_load_explicit(&pool->spinning_pays, memory_order_relaxed) ? ADAPTIVE_SPIN : 0;
+}
+
+/* Becomes the one spinner, unless another already watches the head. */
+static bool watch_head(rondo_pool *pool, uint64_t *position)
+{
+    uint64_t watched = atomic_load(&pool->watched);
+    uint64_t head = atomic_load(&pool->queue.head);
+    if (watched == head || !atomic_compare_exchange_strong(&pool->watched, &watched, head))
+        return false;
+    *position = head;
+    return true;
+}
+
+static void pause_after_run(rondo_pool *pool, uint64_t run)
+{
+    if (run < 2)
+        return;
+    int64_t slots = rondo__min(atomic_load(&pool->queue.capacity), LONGEST_PAUSE / PAUSE_PER_SLOT);
+    rondo__pause(rondo__min((int64_t)run * PAUSE_PER_TASK, slots * PAUSE_PER_SLOT));
+}
+
+static bool is_interrupted(struct rondo__worker *worker)
+{
+    unsigned state = atomic_load(&worker->pool->state);
+    return state & RONDO__NEEDS_A_WORKER || (state & RONDO__HAND_OFF && !worker->offering);
+}
+
+static bool poll_queue(struct rondo__worker *worker, int64_t since, uint64_t *position,
+                       struct rondo__item *item)
+{
+    rondo_pool *pool = worker->pool;
+    int64_t yielded = since;
+    for (unsigned polls = 1;; polls++) {
+        if (rondo__queue_pop(&pool->queue, item))
+            return true;
+        if (is_interrupted(worker) ||
+            (atomic_load(&pool->queue.head) != *position && !watch_head(pool, position)))
+            return false;
+        rondo__cpu_relax();
+        if (polls % POLLS_PER_CLOCK_READ != 0)
+            continue;
+        int64_t now = rondo_now();
+        if (now - since >= spin_length(worker)) {
+            atomic_store_explicit(&pool->spinning_pays, false, memory_order_relaxed);
+            return false;
+        }
+        /* A long spin may have come to share its CPU with the thread that it is waiting for. */
+        if (now - yielded > ADAPTIVE_SPIN) {
+            sched_yield();
+            yielded = now;
+        }
+    }
+}
+
+/* The kernel often wakes a thread on its waker's CPU, where spinning would keep the next task from
+ * being submitted. */
+static bool find_own_cpu(struct rondo__worker *worker, int64_t now)
+{
+    if (worker->shares_its_cpu &&
+        rondo__throttle_admit(&worker->pool->moves, now, MOVE_INTERVAL, 1) &&
+        rondo__cpus_step_aside())
+        worker->shares_its_cpu = false;
+    return !worker->shares_its_cpu;
+}
+
+bool rondo__idle_spin(struct rondo__worker *worker, int64_t idle_since, uint64_t run,
+                      struct rondo__item *item)
+{
+    rondo_pool *pool = worker->pool;
+    uint64_t position;
+    if (spin_length(worker) == 0 || !find_own_cpu(worker, idle_since) ||
+        !watch_head(pool, &position))
+        return false;
+    pause_after_run(pool, run);
+    if (poll_queue(worker, idle_since, &position, item))
+        return true;
+    atomic_compare_exchange_strong(&pool->watched, &position, RONDO__NO_POSITION);
+    return false;
+}
+
+/* Ends the wake that was under way, and learns from how soon it came. */
+static void arrive(struct rondo__worker *worker)
+{
+    rondo_pool *pool = worker->pool;
+    int64_t woken_at = atomic_exchange(&pool->waking_since, 0);
+    if (woken_at == 0)
+        return;
+    int64_t gap = woken_at - atomic_load_explicit(&pool->idle_since, memory_order_relaxed);
+    atomic_store_explicit(&pool->spinning_pays, gap < ADAPTIVE_SPIN, memory_order_relaxed);
+    rondo__sampler_restart(&pool->sampler, gap);
+    worker->shares_its_cpu =
+        sched_getcpu() == atomic_load_explicit(&pool->waker_cpu, memory_order_relaxed);
+}
+
+void rondo__idle_sleep(struct rondo__worker *worker, int64_t idle_since, int64_t deadline)
+{
+    rondo_pool *pool = worker->pool;
+    rondo__slab_flush(&pool->records, &worker->returns);
+    rondo__unbounded_collect(&pool->queue);
+    atomic_store_explicit(&pool->idle_since, idle_since, memory_order_relaxed);
+
+    atomic_fetch_add(&pool->reserves, RONDO__ONE_SLEEPER);
+    atomic_fetch_or(&rondo__pool_squad(pool, worker->index)->asleep, rondo__worker_bit(worker));
+    /* Other news comes with a wake for every worker, which counts even if it came first. */
+    if (!rondo__pool_has_work(pool))
+        rondo__reactor_wait(&worker->reactor, deadline);
+    bool woken = !rondo__worker_clear_asleep(worker);
+    atomic_fetch_sub(&pool->reserves, RONDO__ONE_SLEEPER);
+    if (woken)
+        arrive(worker);
+}

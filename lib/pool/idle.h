@@ -1,0 +1,15 @@
+/* What a worker does when it finds no task. */
+#ifndef RONDO_POOL_IDLE_H
+#define RONDO_POOL_IDLE_H
+
+#include "pool/worker.h"
+
+/* Polls the queue, if this worker may and that is likely to pay, and pops a task if one comes.
+ * `run` is how many it has just found without waiting. */
+bool rondo__idle_spin(struct rondo__worker *worker, int64_t idle_since, uint64_t run,
+                      struct rondo__item *item);
+
+/* Sleeps until there may be something to do, or the deadline. */
+void rondo__idle_sleep(struct rondo__worker *worker, int64_t idle_since, int64_t deadline);
+
+#endif

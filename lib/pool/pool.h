@@ -1,0 +1,197 @@
+/* A pool's state, and what the runtime does with a pool.
+ *
+ *   submit.c   the way in                      worker.c  a worker's loop
+ *   full.c     the when-full policies          idle.c    spinning and sleeping
+ *   room.c     blocked submitters              wake.c    who must wake whom
+ *   deferred.c tasks that wait outside         crew.c    starting and ending threads
+ *   run.c      running or dropping one task    stats.c   adding up the counters
+ *
+ * Atomics without a stated order are sequentially consistent. The wake-ups rely on that: each side
+ * writes its own word, and then reads the other's. */
+#ifndef RONDO_POOL_POOL_H
+#define RONDO_POOL_POOL_H
+
+#include "base/error.h"
+#include "base/histogram.h"
+#include "base/slab.h"
+#include "pool/deferred.h"
+#include "pool/functions.h"
+#include "pool/host.h"
+#include "pool/limits.h"
+#include "pool/placement.h"
+#include "pool/sampler.h"
+#include "queue/queue.h"
+
+/* The state word. While it is zero, submitters and workers keep to their fast paths. */
+enum {
+    RONDO__CLOSING = 1 << 0,    /* shutdown has begun: only the runtime's own tasks may submit */
+    RONDO__ENDED = 1 << 1,      /* nothing is accepted or started any more */
+    RONDO__NO_THREADS = 1 << 2, /* the next submit starts one, and hears if that fails */
+    RONDO__HAND_OFF = 1 << 3,   /* submits are admitted against offers, not the queue's capacity */
+    RONDO__SURPLUS = 1 << 4,    /* there are more threads than max_size */
+    RONDO__DEFERRED = 1 << 5,   /* tasks are waiting outside the queue */
+
+    RONDO__NEEDS_A_WORKER = RONDO__ENDED | RONDO__SURPLUS | RONDO__DEFERRED,
+};
+
+/* An item's tag. Without RONDO__TAG_RECORD, the low bits are a function's number and the payload
+ * is its argument. */
+enum {
+    RONDO__TAG_RECORD = RONDO__FUNCTIONS,       /* the payload is a struct rondo__task */
+    RONDO__TAG_OFFERED = RONDO__FUNCTIONS << 1, /* its submitter used up a worker's offer */
+};
+
+#define RONDO__SQUAD_SIZE 64
+
+/* Workers are added in order and stay until the pool is freed; their threads come and go. */
+struct rondo__squad {
+    RONDO__OWN_LINE _Atomic uint64_t asleep; /* a bit for each sleeper that no waker has claimed */
+    struct rondo__worker *workers[RONDO__SQUAD_SIZE];
+};
+
+/* The rarer counters, in a stripe for each CPU. Tasks accepted by the queue are counted by its
+ * tail, and those completed on a worker by that worker. */
+struct rondo__tally {
+    RONDO__OWN_LINE _Atomic uint64_t ended[RONDO_CANCELLED + 1]; /* by outcome */
+    _Atomic uint64_t caller_ran;
+    _Atomic uint64_t bypassed; /* accepted in any other way, outside the queue */
+    _Atomic uint64_t rejected;
+    struct rondo__sampler caller_sampler;
+};
+
+struct rondo_pool {
+    struct rondo__queue queue;
+
+    /* Seldom written. */
+    RONDO__OWN_LINE atomic_uint state;
+    atomic_int threads;
+    atomic_int worker_count; /* its store publishes the squads and workers below that index */
+    struct rondo__host *host;
+    /* Copies of the limits, for those who do not hold the lock. */
+    atomic_int max_size;
+    atomic_int kept_threads; /* how many never time out */
+    _Atomic rondo_when_full when_full;
+    _Atomic int64_t block_timeout;
+    _Atomic int64_t keep_alive;
+    _Atomic int64_t spin;
+
+    /* Each group has its line, so that a submit reads nothing that changes with every task. */
+    RONDO__OWN_LINE struct rondo__sampler sampler;
+    RONDO__OWN_LINE atomic_int
+        offers; /* in a hand-off: free workers, less the tasks sent to them */
+
+    /* See wake.h. */
+    RONDO__OWN_LINE atomic_uint reserves;
+    _Atomic int64_t waking_since;
+    atomic_bool growing;
+    RONDO__OWN_LINE _Atomic uint64_t watched;
+    RONDO__OWN_LINE atomic_int last_woken;
+    atomic_int waker_cpu;
+    _Atomic uint64_t stalled_head;
+    _Atomic int64_t stalled_since;
+
+    /* See idle.c. */
+    RONDO__OWN_LINE atomic_bool spinning_pays;
+    _Atomic int64_t idle_since;
+    struct rondo__throttle moves;
+
+    /* See room.h. */
+    RONDO__OWN_LINE _Atomic uint32_t room;
+    atomic_int blocked;
+    atomic_int guests; /* submitters that blocked, and have not returned yet */
+
+    struct rondo__slab records;
+    struct rondo__functions functions;
+    struct rondo__tally tallies[RONDO__STRIPES];
+    struct rondo__histogram queue_wait;
+    struct rondo__histogram run_time;
+    struct rondo__deferred deferred;
+    struct rondo__throttle drop_lines;
+
+    /* Guards the limits and the workers' threads. Its holder calls no user code, and never waits
+     * for the keeper. */
+    pthread_mutex_t lock;
+    struct rondo__limits limits;
+    int peak_threads;
+    struct rondo__squad *squads[RONDO_MAX_THREADS / RONDO__SQUAD_SIZE];
+    struct rondo__errand grow;
+    struct rondo__errand reap;
+    struct rondo__throttle growth_lines;
+
+    /* Fixed at creation. */
+    bool starts_lazily;
+    struct rondo__placement placement;
+    size_t stack_size;
+    void (*on_thread_start)(void *user);
+    void (*on_thread_stop)(void *user);
+    rondo_task_handler on_drop;
+    rondo_when_full (*on_full)(const rondo_task *task, void *user);
+    void *user;
+    char name[RONDO_MAX_NAME + 1];
+    char thread_prefix[16];
+    char full_message[RONDO_MAX_NAME + 32];
+
+    _Atomic(rondo_pool *) next; /* the runtime's list */
+};
+
+static inline struct rondo__tally *rondo__pool_tally(rondo_pool *pool)
+{
+    return &pool->tallies[rondo__stripe()];
+}
+
+static inline struct rondo__squad *rondo__pool_squad(rondo_pool *pool, int index)
+{
+    return pool->squads[index / RONDO__SQUAD_SIZE];
+}
+
+static inline struct rondo__worker *rondo__pool_worker(rondo_pool *pool, int index)
+{
+    return rondo__pool_squad(pool, index)->workers[index % RONDO__SQUAD_SIZE];
+}
+
+static inline void rondo__pool_set_state(rondo_pool *pool, unsigned bits, bool on)
+{
+    if (on)
+        atomic_fetch_or(&pool->state, bits);
+    else
+        atomic_fetch_and(&pool->state, ~bits);
+}
+
+RONDO__INLINE bool rondo__pool_has_work(rondo_pool *pool)
+{
+    return !rondo__queue_is_empty(&pool->queue) || atomic_load(&pool->state) & RONDO__DEFERRED;
+}
+
+/* Puts the pool's name before this thread's error text. */
+static inline int rondo__fail_in_pool(int code, const char *name)
+{
+    return RONDO__FAIL(code, "pool \"%s\": %s", name, rondo_error());
+}
+
+/* How the runtime's own pools differ from a user's. */
+struct rondo__pool_defaults {
+    int threads_per_cpu;
+    int fewest_threads;
+    bool starts_lazily;
+};
+
+int rondo__pool_new(struct rondo__host *host, rondo_pool **pool, const rondo_pool_options *options,
+                    const struct rondo__pool_defaults *defaults);
+
+/* The steps of a shutdown, in order. After the seal, what the runtime's tasks submit waits outside
+ * the queue. After the end, nothing starts. */
+void rondo__pool_begin_closing(rondo_pool *pool);
+void rondo__pool_seal(rondo_pool *pool);
+void rondo__pool_end(rondo_pool *pool);
+void rondo__pool_cancel_waiting(rondo_pool *pool);
+void rondo__pool_log_running(rondo_pool *pool);
+
+/* After the end: whether every thread has been joined, and every blocked submitter has left. */
+bool rondo__pool_is_deserted(rondo_pool *pool);
+void rondo__pool_free(rondo_pool *pool);
+
+/* Both only grow. If `ended`, read first, equals `accepted`, the pool was idle in between. */
+uint64_t rondo__pool_ended(rondo_pool *pool);
+uint64_t rondo__pool_accepted(rondo_pool *pool);
+
+#endif

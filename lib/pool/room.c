@@ -1,0 +1,65 @@
+#include "pool/room.h"
+
+#include "base/futex.h"
+
+#include <limits.h>
+
+/* With short tasks, room comes sooner than a sleep would end. The pause lets a run of it build up,
+ * since each look slows the workers down. */
+#define LOOKS_BEFORE_SLEEP 8
+#define PAUSE_PER_SLOT 4
+#define LONGEST_PAUSE RONDO_US(1)
+
+void rondo__room_tell(rondo_pool *pool, int submitters)
+{
+    uint32_t room = atomic_load(&pool->room);
+    if (room & RONDO__ROOM_WANTED && atomic_compare_exchange_strong(&pool->room, &room, room + 1))
+        rondo__futex_wake(&pool->room, submitters);
+}
+
+void rondo__room_tell_all(rondo_pool *pool)
+{
+    atomic_fetch_add(&pool->room, 2);
+    rondo__futex_wake(&pool->room, INT_MAX);
+}
+
+static bool may_have_room(rondo_pool *pool)
+{
+    return atomic_load(&pool->threads) < atomic_load(&pool->max_size) ||
+           (atomic_load(&pool->state) & RONDO__HAND_OFF
+                ? atomic_load(&pool->offers) > 0
+                : rondo__queue_length(&pool->queue) < atomic_load(&pool->queue.capacity));
+}
+
+/* The one who leaves may have been told on behalf of all. */
+static void pass_on(rondo_pool *pool)
+{
+    atomic_fetch_or(&pool->room, RONDO__ROOM_WANTED);
+    if (may_have_room(pool))
+        rondo__room_tell(pool, 1);
+}
+
+static bool sleep_until_done(rondo_pool *pool, bool (*attempt)(void *), void *arg, int64_t deadline)
+{
+    bool done;
+    uint32_t room;
+    atomic_fetch_add(&pool->blocked, 1);
+    do {
+        room = atomic_fetch_or(&pool->room, RONDO__ROOM_WANTED) | RONDO__ROOM_WANTED;
+        done = attempt(arg);
+    } while (!done && rondo__futex_wait(&pool->room, room, deadline));
+    if (atomic_fetch_sub(&pool->blocked, 1) > 1)
+        pass_on(pool);
+    return done;
+}
+
+bool rondo__room_await(rondo_pool *pool, bool (*attempt)(void *arg), void *arg, int64_t deadline)
+{
+    int64_t slots = rondo__min(atomic_load(&pool->queue.capacity), LONGEST_PAUSE / PAUSE_PER_SLOT);
+    for (int i = 0; i < LOOKS_BEFORE_SLEEP; i++) {
+        rondo__pause(200 + slots * PAUSE_PER_SLOT);
+        if (attempt(arg))
+            return true;
+    }
+    return sleep_until_done(pool, attempt, arg, deadline);
+}

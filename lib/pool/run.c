@@ -1,0 +1,184 @@
+#include "pool/run.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+#define DROP_LINE_INTERVAL RONDO_S(1)
+
+_Thread_local struct rondo__runner *rondo__runner;
+
+void rondo__runner_enter(struct rondo__runner *runner, rondo_pool *pool)
+{
+    runner->pool = pool;
+    runner->outer = rondo__runner;
+    runner->error = &rondo__last_error;
+    runner->returns = NULL;
+    rondo__runner = runner;
+}
+
+void rondo__runner_leave(struct rondo__runner *runner)
+{
+    rondo__runner = runner->outer;
+}
+
+bool rondo__inside_pool(const rondo_pool *pool)
+{
+    const struct rondo__runner *runner = rondo__runner;
+    while (runner && runner->pool != pool)
+        runner = runner->outer;
+    return runner != NULL;
+}
+
+bool rondo__inside_host(const struct rondo__host *host)
+{
+    const struct rondo__runner *runner = rondo__runner;
+    while (runner && runner->pool->host != host)
+        runner = runner->outer;
+    return runner != NULL;
+}
+
+void rondo__describe_task(char *text, size_t size, const char *name, rondo_fn fn, void *arg)
+{
+    bool named = name && *name;
+    snprintf(text, size, "task %s%.*s%s(function %#" PRIxPTR ", argument %#" PRIxPTR ")",
+             named ? "\"" : "", RONDO_MAX_NAME, named ? name : "", named ? "\" " : "",
+             (uintptr_t)fn, (uintptr_t)arg);
+}
+
+static rondo_task_report report_of(const rondo_pool *pool, const struct rondo__task *task,
+                                   rondo_outcome outcome, int code, const char *message)
+{
+    return (rondo_task_report){
+        .pool = pool->name,
+        .name = task->name ? task->name : "",
+        .fn = task->fn,
+        .arg = task->arg,
+        .outcome = outcome,
+        .code = code,
+        .message = message,
+    };
+}
+
+void rondo__report_failure(struct rondo__runner *runner, const struct rondo__task *task, int code)
+{
+    struct rondo__host *host = runner->pool->host;
+    struct rondo__error error = *runner->error; /* the handler may make calls that fail */
+    rondo_task_report report =
+        report_of(runner->pool, task, RONDO_FAILED, code,
+                  error.code == code ? error.text : rondo__code_in_words(code));
+    if (host->on_error) {
+        host->on_error(&report, host->user);
+        return;
+    }
+    char which[RONDO__ERROR_SIZE];
+    rondo__describe_task(which, sizeof which, task->name, task->fn, task->arg);
+    rondo__log(&host->log, RONDO_LOG_ERROR, "pool \"%s\": %s failed with %d: %s", report.pool,
+               which, code, report.message);
+}
+
+static void log_drop(rondo_pool *pool, const rondo_task_report *report)
+{
+    if (!rondo__throttle_admit(&pool->drop_lines, rondo_now(), DROP_LINE_INTERVAL, 1))
+        return;
+    uint64_t drops = 1;
+    for (size_t i = 0; i < RONDO__STRIPES; i++)
+        for (size_t outcome = RONDO_DISCARDED; outcome <= RONDO_CANCELLED; outcome++)
+            drops += atomic_load(&pool->tallies[i].ended[outcome]);
+    char which[RONDO__ERROR_SIZE];
+    rondo__describe_task(which, sizeof which, report->name, report->fn, report->arg);
+    rondo__log(&pool->host->log, RONDO_LOG_WARNING,
+               "pool \"%s\": %s was %s (drops so far: %" PRIu64 ")", pool->name, which,
+               report->message, drops);
+}
+
+static void drop_task(struct rondo__runner *runner, struct rondo__task *task, rondo_outcome outcome)
+{
+    static const struct {
+        int code;
+        const char *message;
+    } reasons[] = {
+        [RONDO_DISCARDED] = {-ENOBUFS, "discarded, as the pool was full"},
+        [RONDO_EXPIRED] = {-ETIME, "still waiting at its deadline"},
+        [RONDO_CANCELLED] = {-ECANCELED, "cancelled before it started"},
+    };
+    rondo_pool *pool = runner->pool;
+    rondo_task_report report =
+        report_of(pool, task, outcome, reasons[outcome].code, reasons[outcome].message);
+    if (pool->on_drop)
+        pool->on_drop(&report, pool->user);
+    else
+        log_drop(pool, &report);
+    if (task->kind)
+        task->kind->end(task, runner, outcome, report.code);
+}
+
+static void show_name(struct rondo__runner *runner, const char *name)
+{
+    size_t i = 0;
+    for (; name[i] && i < sizeof runner->name - 1; i++)
+        atomic_store_explicit(&runner->name[i], name[i], memory_order_relaxed);
+    atomic_store_explicit(&runner->name[i], '\0', memory_order_relaxed);
+}
+
+static rondo_outcome run_record(struct rondo__runner *runner, struct rondo__task *task)
+{
+    if (task->deadline && rondo_now() > task->deadline) {
+        drop_task(runner, task, RONDO_EXPIRED);
+        return RONDO_EXPIRED;
+    }
+    if (task->name)
+        show_name(runner, task->name);
+    int code = rondo__call(runner, task->fn, task->arg);
+    rondo_outcome outcome = code < 0 ? RONDO_FAILED : RONDO_COMPLETED;
+    if (code < 0)
+        rondo__report_failure(runner, task, code);
+    task->kind->end(task, runner, outcome, code);
+    show_name(runner, "");
+    return outcome;
+}
+
+static rondo_outcome run_untimed(struct rondo__runner *runner, struct rondo__item item)
+{
+    return item.tag & RONDO__TAG_RECORD ? run_record(runner, item.payload)
+                                        : rondo__run_plain(runner, item);
+}
+
+rondo_outcome rondo__run(struct rondo__runner *runner, struct rondo__item item)
+{
+    if (likely(!item.stamp))
+        return run_untimed(runner, item);
+
+    /* Both are recorded afterwards, so that timing a task does not delay it. */
+    int64_t start = rondo_now();
+    rondo_outcome outcome = run_untimed(runner, item);
+    uint64_t weight = rondo__stamp_weight(item.stamp);
+    if (outcome <= RONDO_FAILED)
+        rondo__histogram_add(&runner->pool->run_time, rondo_now() - start, weight);
+    if (item.tag & RONDO__TAG_STAMPED)
+        rondo__histogram_add(&runner->pool->queue_wait, start - rondo__stamp_time(item.stamp),
+                             weight);
+    return outcome;
+}
+
+static void leave_and_count(struct rondo__runner *runner, rondo_outcome outcome)
+{
+    rondo__runner_leave(runner);
+    atomic_fetch_add(&rondo__pool_tally(runner->pool)->ended[outcome], 1);
+}
+
+void rondo__run_here(rondo_pool *pool, struct rondo__item item)
+{
+    struct rondo__runner runner;
+    rondo__runner_enter(&runner, pool);
+    leave_and_count(&runner, rondo__run(&runner, item));
+}
+
+void rondo__drop(rondo_pool *pool, struct rondo__item item, rondo_outcome outcome)
+{
+    struct rondo__task plain = {.fn = rondo__function_at(&pool->functions, item.tag),
+                                .arg = item.payload};
+    struct rondo__runner runner;
+    rondo__runner_enter(&runner, pool);
+    drop_task(&runner, item.tag & RONDO__TAG_RECORD ? item.payload : &plain, outcome);
+    leave_and_count(&runner, outcome);
+}

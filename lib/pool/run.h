@@ -1,0 +1,71 @@
+/* The end of one task, on whichever thread: running it, or dropping it. */
+#ifndef RONDO_POOL_RUN_H
+#define RONDO_POOL_RUN_H
+
+#include "base/error.h"
+#include "pool/pool.h"
+
+#define RONDO__SHOWN_NAME_SIZE 64
+
+/* A thread that is ending tasks of a pool: a worker, or for a moment a submitter. */
+struct rondo__runner {
+    rondo_pool *pool;
+    struct rondo__runner *outer;    /* the one that this thread was in before */
+    struct rondo__error *error;     /* the thread's, found once */
+    struct rondo__returns *returns; /* a worker's; else NULL */
+
+    /* What it is running, for other threads to report. The name is a copy, since the task may
+     * free its own at any moment. */
+    _Atomic(rondo_fn) fn;
+    _Atomic(void *) arg;
+    atomic_char name[RONDO__SHOWN_NAME_SIZE];
+};
+
+/* The innermost on this thread, or NULL. */
+extern _Thread_local struct rondo__runner *rondo__runner;
+
+void rondo__runner_enter(struct rondo__runner *runner, rondo_pool *pool);
+void rondo__runner_leave(struct rondo__runner *runner);
+
+/* Whether this thread is inside a task or callback of the pool, or of any pool of the host. */
+bool rondo__inside_pool(const rondo_pool *pool);
+bool rondo__inside_host(const struct rondo__host *host);
+
+/* Runs any item, unless its deadline has passed. The caller counts the outcome. */
+rondo_outcome rondo__run(struct rondo__runner *runner, struct rondo__item item);
+
+/* Runs or drops an accepted item on a thread that is not one of the pool's workers, or is busy
+ * with another task. The count is the last that they touch of the pool. */
+void rondo__run_here(rondo_pool *pool, struct rondo__item item);
+void rondo__drop(rondo_pool *pool, struct rondo__item item, rondo_outcome outcome);
+
+void rondo__report_failure(struct rondo__runner *runner, const struct rondo__task *task, int code);
+
+/* Writes `task "NAME" (function 0x..., argument 0x...)`. */
+void rondo__describe_task(char *text, size_t size, const char *name, rondo_fn fn, void *arg);
+
+static inline struct rondo__item rondo__item_of(struct rondo__task *task)
+{
+    return (struct rondo__item){.tag = RONDO__TAG_RECORD, .payload = task};
+}
+
+RONDO__INLINE int rondo__call(struct rondo__runner *runner, rondo_fn fn, void *arg)
+{
+    atomic_store_explicit(&runner->arg, arg, memory_order_relaxed);
+    atomic_store_explicit(&runner->fn, fn, memory_order_relaxed);
+    runner->error->code = 0;
+    return fn(arg);
+}
+
+/* rondo__run() for an item with neither a record nor a stamp. */
+RONDO__INLINE rondo_outcome rondo__run_plain(struct rondo__runner *runner, struct rondo__item item)
+{
+    rondo_fn fn = rondo__function_at(&runner->pool->functions, item.tag);
+    int code = rondo__call(runner, fn, item.payload);
+    if (likely(code >= 0))
+        return RONDO_COMPLETED;
+    rondo__report_failure(runner, &(struct rondo__task){.fn = fn, .arg = item.payload}, code);
+    return RONDO_FAILED;
+}
+
+#endif

@@ -1,0 +1,101 @@
+/* Adding up a pool's counters. */
+#include "pool/pool.h"
+
+#include "pool/worker.h"
+
+static uint64_t ended_as(rondo_pool *pool, rondo_outcome outcome)
+{
+    uint64_t sum = 0;
+    for (size_t i = 0; i < RONDO__STRIPES; i++)
+        sum += atomic_load(&pool->tallies[i].ended[outcome]);
+    for (int i = 0; outcome == RONDO_COMPLETED && i < atomic_load(&pool->worker_count); i++)
+        sum += atomic_load(&rondo__pool_worker(pool, i)->completed);
+    return sum;
+}
+
+uint64_t rondo__pool_ended(rondo_pool *pool)
+{
+    uint64_t sum = 0;
+    for (rondo_outcome outcome = RONDO_COMPLETED; outcome <= RONDO_CANCELLED; outcome++)
+        sum += ended_as(pool, outcome);
+    return sum;
+}
+
+uint64_t rondo__pool_accepted(rondo_pool *pool)
+{
+    uint64_t sum = rondo__queue_tail(&pool->queue);
+    for (size_t i = 0; i < RONDO__STRIPES; i++)
+        sum += atomic_load(&pool->tallies[i].caller_ran) + atomic_load(&pool->tallies[i].bypassed);
+    return sum;
+}
+
+/* It polls, so that no task pays for the chance that somebody is waiting. */
+int rondo_pool_wait_idle(rondo_pool *pool, int64_t timeout)
+{
+    if (!pool)
+        return RONDO__FAIL_NULL("the pool");
+    if (rondo__inside_pool(pool))
+        return RONDO__FAIL(-EDEADLK, "a task of pool \"%s\" cannot wait for it to be idle",
+                           pool->name);
+    int64_t deadline;
+    int error = rondo__deadline(timeout, &deadline);
+    for (int64_t start = rondo_now(); !error;) {
+        int64_t now = rondo_now();
+        uint64_t ended = rondo__pool_ended(pool);
+        if (ended == rondo__pool_accepted(pool))
+            return 0;
+        if (now >= deadline)
+            return RONDO__FAIL(-ETIMEDOUT, "pool \"%s\" is still busy", pool->name);
+        error = rondo_sleep(rondo__min(rondo__poll_interval(start, now), deadline - now));
+    }
+    return error;
+}
+
+static void read_counters(rondo_pool *pool, rondo_pool_stats *stats)
+{
+    stats->completed = ended_as(pool, RONDO_COMPLETED);
+    stats->failed = ended_as(pool, RONDO_FAILED);
+    stats->discarded = ended_as(pool, RONDO_DISCARDED);
+    stats->expired = ended_as(pool, RONDO_EXPIRED);
+    stats->cancelled = ended_as(pool, RONDO_CANCELLED);
+    for (size_t i = 0; i < RONDO__STRIPES; i++) {
+        stats->rejected += atomic_load(&pool->tallies[i].rejected);
+        stats->caller_ran += atomic_load(&pool->tallies[i].caller_ran);
+    }
+    stats->accepted = rondo__pool_accepted(pool);
+}
+
+static void read_levels(rondo_pool *pool, rondo_pool_stats *stats)
+{
+    stats->queued = rondo__queue_length(&pool->queue);
+    stats->deferred = atomic_load(&pool->deferred.count);
+    stats->blocked = atomic_load(&pool->blocked);
+    for (int i = 0; i < atomic_load(&pool->worker_count); i++)
+        stats->active += atomic_load(&rondo__pool_worker(pool, i)->runner.fn) != NULL;
+}
+
+static void read_sizes(rondo_pool *pool, rondo_pool_stats *stats)
+{
+    pthread_mutex_lock(&pool->lock);
+    stats->threads = atomic_load(&pool->threads);
+    stats->peak_threads = pool->peak_threads;
+    stats->core_size = pool->limits.core_size;
+    stats->max_size = pool->limits.max_size;
+    stats->queue_capacity = pool->limits.queue_capacity;
+    stats->when_full = pool->limits.when_full;
+    pthread_mutex_unlock(&pool->lock);
+}
+
+int rondo_pool_get_stats_sized(rondo_pool *pool, rondo_pool_stats *stats, size_t stats_size)
+{
+    if (!pool || !stats)
+        return RONDO__FAIL_NULL(pool ? "stats" : "the pool");
+    rondo_pool_stats whole = {0};
+    read_counters(pool, &whole);
+    read_levels(pool, &whole);
+    read_sizes(pool, &whole);
+    rondo__histogram_read(&pool->queue_wait, &whole.queue_wait);
+    rondo__histogram_read(&pool->run_time, &whole.run_time);
+    rondo__return_sized(stats, stats_size, &whole, sizeof whole);
+    return 0;
+}

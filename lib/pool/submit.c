@@ -1,0 +1,245 @@
+#include "pool/admission.h"
+
+#include "pool/crew.h"
+#include "pool/wake.h"
+#include "pool/worker.h"
+
+#define OFF_THE_FAST_PATH (RONDO__CLOSING | RONDO__NO_THREADS | RONDO__HAND_OFF)
+
+/* The fuller form of a user's task. */
+struct record {
+    _Alignas(RONDO__CACHE_LINE) struct rondo__task task;
+    void (*cleanup)(void *arg);
+};
+
+_Static_assert(sizeof(struct record) == RONDO__CACHE_LINE, "the pool's slab holds single lines");
+
+static void end_record(struct rondo__task *task, struct rondo__runner *runner,
+                       rondo_outcome outcome, int code)
+{
+    (void)outcome;
+    (void)code;
+    struct record *record = RONDO__CONTAINER(task, struct record, task);
+    if (record->cleanup)
+        record->cleanup(task->arg);
+    rondo__slab_give(&runner->pool->records, runner->returns, record);
+}
+
+static struct rondo__task *new_record(rondo_pool *pool, const rondo_task *task)
+{
+    static const struct rondo__task_kind kind = {.end = end_record};
+    struct record *record = rondo__slab_take(&pool->records);
+    if (!record)
+        return NULL;
+    record->task = (struct rondo__task){.kind = &kind,
+                                        .fn = task->fn,
+                                        .arg = task->arg,
+                                        .name = task->name,
+                                        .deadline = task->deadline};
+    record->cleanup = task->cleanup;
+    return &record->task;
+}
+
+RONDO__INLINE bool sample_is_due(rondo_pool *pool)
+{
+    uint64_t tail = atomic_load_explicit(&pool->queue.tail_hint, memory_order_relaxed);
+    return rondo__sampler_is_due(&pool->sampler, tail);
+}
+
+RONDO__INLINE bool enqueue_quickly(rondo_pool *pool, struct rondo__item item)
+{
+    uint64_t position;
+    if (unlikely(atomic_load(&pool->state) & OFF_THE_FAST_PATH || sample_is_due(pool) ||
+                 !rondo__queue_push_quickly(&pool->queue, item, &position)))
+        return false;
+    rondo__wake_for(pool, position, position % RONDO__STALL_CHECK_STRIDE == 0);
+    return true;
+}
+
+static enum rondo__push push_timed(rondo_pool *pool, struct rondo__item item, int64_t at_least)
+{
+    if (sample_is_due(pool)) {
+        item.tag |= RONDO__TAG_STAMPED;
+        item.stamp = rondo__sampler_stamp(&pool->sampler);
+    }
+    uint64_t position;
+    enum rondo__push push = rondo__queue_push(&pool->queue, item, at_least, &position);
+    if (push != RONDO__PUSHED)
+        return push;
+    rondo__wake_for(pool, position, item.stamp || position % RONDO__STALL_CHECK_STRIDE == 0);
+    if (item.stamp)
+        rondo__sampler_commit(&pool->sampler, position, item.stamp);
+    return push;
+}
+
+static enum rondo__push hand_off(rondo_pool *pool, struct rondo__item item)
+{
+    if (!rondo__pool_take_offer(pool))
+        return RONDO__FULL;
+    item.tag |= RONDO__TAG_OFFERED;
+    enum rondo__push push = push_timed(pool, item, RONDO__NO_BOUND);
+    if (push != RONDO__PUSHED)
+        atomic_fetch_add(&pool->offers, 1);
+    return push;
+}
+
+static enum rondo__push enqueue(rondo_pool *pool, struct rondo__item item, int64_t at_least)
+{
+    for (;;) {
+        unsigned mode = atomic_load(&pool->state) & RONDO__HAND_OFF;
+        enum rondo__push push = mode ? hand_off(pool, item) : push_timed(pool, item, at_least);
+        if (push != RONDO__FULL || (atomic_load(&pool->state) & RONDO__HAND_OFF) == mode)
+            return push;
+    }
+}
+
+/* A task that slipped in as the shutdown began may run after the seal, and its follow-ups are
+ * owed the same welcome as any other's. */
+static int admit_after_seal(const struct rondo__submission *submission)
+{
+    rondo_pool *pool = submission->pool;
+    if (rondo__is_refusing(pool))
+        return rondo__refuse_in_shutdown(pool);
+    bool has_record = submission->item.tag & RONDO__TAG_RECORD;
+    struct rondo__task *task =
+        has_record ? submission->item.payload : new_record(pool, submission->task);
+    if (!task)
+        return -ENOMEM;
+    if (rondo__deferred_add(pool, task, true))
+        return 0;
+    if (!has_record)
+        rondo__slab_give(&pool->records, NULL, task);
+    return rondo__refuse_in_shutdown(pool);
+}
+
+static int admit_on_new_thread(rondo_pool *pool, struct rondo__item item)
+{
+    if (atomic_load(&pool->threads) >= atomic_load(&pool->max_size))
+        return RONDO__NO_ROOM;
+    item.tag |= RONDO__TAG_STAMPED;
+    item.stamp = (uint64_t)rondo__stamp_time((uint64_t)rondo_now());
+    int added = rondo__crew_add(pool, RONDO_MAX_THREADS, &item);
+    return added < 0 ? added : added ? 0 : RONDO__NO_ROOM;
+}
+
+/* The queue may be full only because the worker that was on its way has stalled. */
+static void look_for_stall(rondo_pool *pool)
+{
+    static _Thread_local unsigned refusals;
+    if (atomic_load(&pool->reserves) != 0 && refusals++ % RONDO__STALL_CHECK_STRIDE == 0)
+        rondo__wake_if_stalled(pool);
+}
+
+int rondo__admit(const struct rondo__submission *submission, int64_t at_least)
+{
+    rondo_pool *pool = submission->pool;
+    if (rondo__is_refusing(pool))
+        return rondo__refuse_in_shutdown(pool);
+    if (atomic_load(&pool->state) & RONDO__NO_THREADS) {
+        int added = rondo__crew_add(pool, 1, NULL);
+        if (added < 0)
+            return added;
+    }
+    switch (enqueue(pool, submission->item, at_least)) {
+    case RONDO__PUSHED:
+        return 0;
+    case RONDO__CLOSED:
+        return admit_after_seal(submission);
+    case RONDO__NO_MEMORY:
+        return -ENOMEM;
+    default:
+        look_for_stall(pool);
+        return admit_on_new_thread(pool, submission->item);
+    }
+}
+
+RONDO__SLOW_PATH static int submit_item(rondo_pool *pool, const rondo_task *task,
+                                        struct rondo__item item)
+{
+    struct rondo__submission submission = {.pool = pool, .task = task, .item = item};
+    int result = rondo__admit(&submission, 0);
+    if (result == RONDO__NO_ROOM)
+        result = rondo__apply_policy(&submission);
+    if (result < 0)
+        atomic_fetch_add(&rondo__pool_tally(pool)->rejected, 1);
+    if (result < 0 && item.tag & RONDO__TAG_RECORD)
+        rondo__slab_give(&pool->records, NULL, item.payload);
+    if (submission.is_guest)
+        atomic_fetch_sub(&pool->guests, 1);
+    return result;
+}
+
+static int submit_record(rondo_pool *pool, const rondo_task *task)
+{
+    struct rondo__item item = rondo__item_of(new_record(pool, task));
+    if (!item.payload)
+        return -ENOMEM;
+    return enqueue_quickly(pool, item) ? 0 : submit_item(pool, task, item);
+}
+
+static int refuse_null(const rondo_pool *pool)
+{
+    return pool ? RONDO__FAIL_NULL("the task's function")
+                : RONDO__FAIL(-EINVAL, "the pool is NULL: did rondo_pool_find() fail?");
+}
+
+RONDO__INLINE int submit_plain(rondo_pool *pool, rondo_fn fn, void *arg, bool never_wait)
+{
+    if (unlikely(!pool || !fn))
+        return refuse_null(pool);
+    struct rondo__item item = {.payload = arg};
+    bool numbered = rondo__function_number(&pool->functions, fn, &item.tag);
+    if (likely(numbered && enqueue_quickly(pool, item)))
+        return 0;
+    rondo_task task = {.fn = fn, .arg = arg, .never_wait = never_wait};
+    return numbered ? submit_item(pool, &task, item) : submit_record(pool, &task);
+}
+
+int rondo_submit(rondo_pool *pool, rondo_fn fn, void *arg)
+{
+    return submit_plain(pool, fn, arg, false);
+}
+
+int rondo_try_submit(rondo_pool *pool, rondo_fn fn, void *arg)
+{
+    return submit_plain(pool, fn, arg, true);
+}
+
+static int submit_task(rondo_pool *pool, const rondo_task *task, size_t size)
+{
+    rondo_task copy;
+    if (unlikely(size != sizeof copy)) {
+        int error = rondo__copy_sized(&copy, sizeof copy, task, size);
+        if (error)
+            return error;
+        task = &copy;
+    }
+    if (task->fn && (task->name || task->cleanup || task->deadline))
+        return submit_record(pool, task);
+    return submit_plain(pool, task->fn, task->arg, task->never_wait);
+}
+
+int rondo_submit_batch_sized(rondo_pool *pool, const rondo_task *tasks, size_t count,
+                             size_t *accepted, size_t task_size)
+{
+    int error = !pool ? refuse_null(pool) : !tasks && count ? RONDO__FAIL_NULL("the task") : 0;
+    size_t taken = 0;
+    while (!error && taken < count) {
+        error =
+            submit_task(pool, (const void *)((const char *)tasks + taken * task_size), task_size);
+        taken += !error;
+    }
+    if (accepted)
+        *accepted = taken;
+    return error;
+}
+
+bool rondo__pool_post(rondo_pool *pool, struct rondo__task *task)
+{
+    /* Behind tasks that already wait outside, so that their order is kept. */
+    struct rondo__item item = rondo__item_of(task);
+    if (!(atomic_load(&pool->state) & RONDO__DEFERRED) &&
+        (enqueue_quickly(pool, item) || enqueue(pool, item, 0) == RONDO__PUSHED))
+        return true;
+    return rondo__deferred_add(pool, task, true);
+}

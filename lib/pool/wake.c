@@ -1,0 +1,88 @@
+#include "pool/wake.h"
+
+#include "pool/worker.h"
+
+#define STALL RONDO_MS(1)
+#define NOBODY (-1)
+
+/* The lowest number always goes first: it has the warmest cache, and the rest can time out. */
+static int first_sleeper(rondo_pool *pool)
+{
+    int count = atomic_load(&pool->worker_count);
+    for (int first = 0; first < count; first += RONDO__SQUAD_SIZE) {
+        uint64_t asleep = atomic_load(&rondo__pool_squad(pool, first)->asleep);
+        if (asleep)
+            return first + __builtin_ctzll(asleep);
+    }
+    return NOBODY;
+}
+
+/* The caller has set waking_since, which the woken worker clears. */
+static bool wake_first_sleeper(rondo_pool *pool)
+{
+    atomic_store_explicit(&pool->waker_cpu, sched_getcpu(), memory_order_relaxed);
+    for (int index; (index = first_sleeper(pool)) != NOBODY;) {
+        struct rondo__worker *worker = rondo__pool_worker(pool, index);
+        atomic_store(&pool->last_woken, index);
+        if (rondo__worker_clear_asleep(worker)) {
+            rondo__reactor_wake(&worker->reactor);
+            return true;
+        }
+    }
+    return false;
+}
+
+static void wake_sleeper(rondo_pool *pool)
+{
+    int64_t none = 0;
+    while (first_sleeper(pool) != NOBODY &&
+           atomic_compare_exchange_strong(&pool->waking_since, &none, rondo_now())) {
+        if (wake_first_sleeper(pool))
+            return;
+        /* The sleeper left by itself. Others have counted on this wake meanwhile, so look again. */
+        atomic_store(&pool->waking_since, 0);
+    }
+}
+
+void rondo__wake_one(rondo_pool *pool)
+{
+    wake_sleeper(pool);
+    if (atomic_load(&pool->reserves) == RONDO__CAN_GROW && !atomic_load(&pool->growing) &&
+        !atomic_exchange(&pool->growing, true))
+        rondo__keeper_post(&pool->host->keeper, &pool->grow);
+}
+
+/* Whether the same task has been first in the queue for too long. True once for each such spell. */
+static bool head_is_stuck(rondo_pool *pool, int64_t now)
+{
+    uint64_t head = atomic_load(&pool->queue.head);
+    if (!rondo__pool_has_work(pool))
+        return false;
+    bool same = atomic_load(&pool->stalled_head) == head;
+    if (same && now - atomic_load(&pool->stalled_since) < STALL)
+        return false;
+    atomic_store_explicit(&pool->stalled_since, now, memory_order_relaxed);
+    atomic_store_explicit(&pool->stalled_head, head, memory_order_relaxed);
+    return same;
+}
+
+void rondo__wake_if_stalled(rondo_pool *pool)
+{
+    int64_t now = rondo_now();
+    int64_t since = atomic_load(&pool->waking_since);
+    if (since == 0) {
+        if (head_is_stuck(pool, now))
+            rondo__wake_one(pool);
+    } else if (now - since > STALL &&
+               atomic_compare_exchange_strong(&pool->waking_since, &since, 0)) {
+        /* Either the waker has stalled before its signal, or the woken worker after it. */
+        rondo__reactor_wake(&rondo__pool_worker(pool, atomic_load(&pool->last_woken))->reactor);
+        rondo__wake_one(pool);
+    }
+}
+
+void rondo__wake_all(rondo_pool *pool)
+{
+    for (int i = 0; i < atomic_load(&pool->worker_count); i++)
+        rondo__reactor_wake(&rondo__pool_worker(pool, i)->reactor);
+}

@@ -1,0 +1,148 @@
+#include "pool/worker.h"
+
+#include "pool/crew.h"
+#include "pool/idle.h"
+#include "pool/room.h"
+#include "pool/wake.h"
+
+#define NOT_PLAIN (RONDO__TAG_RECORD | RONDO__TAG_STAMPED)
+
+enum search {
+    FOUND,
+    NOTHING,
+    RETIRED,
+};
+
+void rondo__worker_offer(struct rondo__worker *worker)
+{
+    if (worker->offering || !(atomic_load(&worker->pool->state) & RONDO__HAND_OFF))
+        return;
+    worker->offering = true;
+    atomic_fetch_add(&worker->pool->offers, 1);
+    rondo__room_made(worker->pool);
+}
+
+bool rondo__pool_take_offer(rondo_pool *pool)
+{
+    int offers = atomic_load(&pool->offers);
+    while (offers > 0)
+        if (atomic_compare_exchange_weak(&pool->offers, &offers, offers - 1))
+            return true;
+    return false;
+}
+
+/* Usually an offering worker takes a task that used an offer, and the count is already right. It
+ * is not for deferred tasks, or while the pool changes to or from a hand-off. */
+static void settle_offer(struct rondo__worker *worker, unsigned tag)
+{
+    int change = (tag & RONDO__TAG_OFFERED ? 1 : 0) - worker->offering;
+    worker->offering = false;
+    if (change != 0)
+        atomic_fetch_add(&worker->pool->offers, change);
+}
+
+static bool take_deferred(struct rondo__worker *worker, struct rondo__item *item)
+{
+    *item = rondo__item_of(rondo__deferred_take(worker->pool));
+    return item->payload != NULL;
+}
+
+RONDO__SLOW_PATH static enum search look_with_care(struct rondo__worker *worker, unsigned state,
+                                                   struct rondo__item *item)
+{
+    if (state & (RONDO__ENDED | RONDO__SURPLUS) && rondo__crew_retire(worker, false))
+        return RETIRED;
+    worker->deferred_turn = !worker->deferred_turn;
+    bool found = (worker->deferred_turn && take_deferred(worker, item)) ||
+                 rondo__queue_pop(&worker->pool->queue, item) || take_deferred(worker, item);
+    return found ? FOUND : NOTHING;
+}
+
+RONDO__INLINE enum search look(struct rondo__worker *worker, struct rondo__item *item)
+{
+    unsigned state = atomic_load(&worker->pool->state);
+    if (unlikely(state & RONDO__NEEDS_A_WORKER))
+        return look_with_care(worker, state, item);
+    return rondo__queue_pop(&worker->pool->queue, item) ? FOUND : NOTHING;
+}
+
+static int64_t retirement_time(rondo_pool *pool, int64_t idle_since)
+{
+    if (atomic_load(&pool->threads) <= atomic_load(&pool->kept_threads))
+        return RONDO_FOREVER;
+    return rondo__after(idle_since, atomic_load(&pool->keep_alive));
+}
+
+static enum search wait_for_task(struct rondo__worker *worker, uint64_t run,
+                                 struct rondo__item *item)
+{
+    int64_t idle_since = rondo_now();
+    enum search search = NOTHING;
+    for (; search == NOTHING; run = 0) {
+        rondo__worker_offer(worker);
+        if (rondo__idle_spin(worker, idle_since, run, item))
+            return FOUND;
+        int64_t retirement = retirement_time(worker->pool, idle_since);
+        rondo__idle_sleep(worker, idle_since, retirement);
+        search = look(worker, item);
+        if (search == NOTHING && retirement != RONDO_FOREVER && rondo_now() >= retirement &&
+            rondo__crew_retire(worker, true))
+            return RETIRED;
+    }
+    return search;
+}
+
+/* A task may block for seconds, so everything that others wait for is done first. */
+RONDO__INLINE void run_task(struct rondo__worker *worker, struct rondo__item item)
+{
+    rondo_pool *pool = worker->pool;
+    if (unlikely(worker->offering || item.tag & RONDO__TAG_OFFERED))
+        settle_offer(worker, item.tag);
+    rondo__room_made(pool);
+
+    rondo_outcome outcome = unlikely(item.tag & NOT_PLAIN)
+                                ? rondo__run(&worker->runner, item)
+                                : rondo__run_plain(&worker->runner, item);
+    atomic_store_explicit(&worker->runner.fn, NULL, memory_order_relaxed);
+
+    /* The offer comes before the count, so that a pool that is seen idle accepts a task. */
+    if (unlikely(atomic_load(&pool->state) & RONDO__HAND_OFF))
+        rondo__worker_offer(worker);
+    if (unlikely(outcome != RONDO_COMPLETED)) {
+        atomic_fetch_add(&rondo__pool_tally(pool)->ended[outcome], 1);
+        return;
+    }
+    /* Release pairs with rondo__pool_ended(): whoever sees the count sees the task's work. */
+    uint64_t completed = atomic_load_explicit(&worker->completed, memory_order_relaxed);
+    atomic_store_explicit(&worker->completed, completed + 1, memory_order_release);
+}
+
+/* Runs a task and all that follow it without a wait, and counts them. */
+static enum search run_tasks(struct rondo__worker *worker, struct rondo__item item, uint64_t *run)
+{
+    enum search search;
+    uint64_t count = 0;
+    do {
+        run_task(worker, item);
+        count++;
+    } while ((search = look(worker, &item)) == FOUND);
+    *run = count;
+    return search;
+}
+
+void rondo__worker_work(struct rondo__worker *worker)
+{
+    struct rondo__item item = worker->first_task;
+    enum search search = worker->has_first_task ? FOUND : look(worker, &item);
+    atomic_store(&worker->pool->growing, false);
+
+    uint64_t run = 0;
+    for (;;) {
+        if (search == NOTHING)
+            search = wait_for_task(worker, run, &item);
+        rondo__wake_for_the_rest(worker->pool);
+        if (search == RETIRED)
+            return;
+        search = run_tasks(worker, item, &run);
+    }
+}

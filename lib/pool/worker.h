@@ -1,0 +1,60 @@
+/* One worker of a pool. */
+#ifndef RONDO_POOL_WORKER_H
+#define RONDO_POOL_WORKER_H
+
+#include "base/futex.h"
+#include "pool/run.h"
+
+enum rondo__worker_stage {
+    RONDO__VACANT,   /* it has no thread */
+    RONDO__PREPARED, /* its thread has a reactor, and waits to be launched or called off */
+    RONDO__WORKING,
+    RONDO__EXITED, /* its thread is ready to be joined */
+};
+
+struct rondo__worker {
+    /* Written by its own thread alone. */
+    RONDO__OWN_LINE struct rondo__runner runner;
+    _Atomic uint64_t completed;
+    bool offering;       /* it is counted in the pool's offers */
+    bool deferred_turn;  /* its next task comes from outside the queue, if one waits there */
+    bool shares_its_cpu; /* with the thread that last woke it */
+    struct rondo__returns returns;
+
+    RONDO__OWN_LINE struct rondo__reactor reactor;
+    rondo_pool *pool;
+    int index;
+
+    /* The hand-over between the thread and its starter; see crew.c. */
+    _Atomic enum rondo__worker_stage stage;
+    pthread_t thread;
+    pid_t thread_id;
+    struct rondo__error start_error;
+    struct rondo__latch prepared;
+    struct rondo__latch decided;
+    bool has_first_task;
+    struct rondo__item first_task;
+};
+
+static inline uint64_t rondo__worker_bit(const struct rondo__worker *worker)
+{
+    return UINT64_C(1) << worker->index % RONDO__SQUAD_SIZE;
+}
+
+/* True for the one thread that finds the bit set: a waker, or else the worker itself. */
+static inline bool rondo__worker_clear_asleep(struct rondo__worker *worker)
+{
+    uint64_t bit = rondo__worker_bit(worker);
+    return atomic_fetch_and(&rondo__pool_squad(worker->pool, worker->index)->asleep, ~bit) & bit;
+}
+
+/* Runs tasks until the worker has retired. */
+void rondo__worker_work(struct rondo__worker *worker);
+
+/* In a hand-off, counts a worker as free, unless it already is. */
+void rondo__worker_offer(struct rondo__worker *worker);
+
+/* Uses up one offer, if there is any. */
+bool rondo__pool_take_offer(rondo_pool *pool);
+
+#endif

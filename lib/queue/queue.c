@@ -1,0 +1,178 @@
+#include "queue/queue.h"
+
+#include "base/memory.h"
+
+/* Enough that a full queue's two ends, and the lines prefetched ahead, do not meet. */
+#define FEWEST_SLOTS 64
+
+static size_t ring_bytes(uint64_t slots)
+{
+    return sizeof(struct rondo__ring) + slots * (sizeof(struct rondo__pair) + sizeof(uint64_t));
+}
+
+static uint64_t slots_for(int64_t count)
+{
+    uint64_t slots = FEWEST_SLOTS;
+    while (slots <= (uint64_t)count)
+        slots *= 2;
+    return slots;
+}
+
+/* Every slot starts with a position that has already been consumed. */
+static struct rondo__ring *new_ring(struct rondo__queue *queue, uint64_t slots)
+{
+    struct rondo__ring *ring = rondo__alloc(ring_bytes(slots));
+    if (!ring)
+        return NULL;
+    ring->mask = slots - 1;
+    ring->base = atomic_load(&queue->head);
+    ring->stamps = (void *)&ring->slots[slots];
+    for (uint64_t i = 0; i < slots; i++)
+        atomic_init(&ring->slots[i].word, (ring->base - 1) << RONDO__TAG_BITS);
+    return ring;
+}
+
+static void free_ring(struct rondo__ring *ring)
+{
+    rondo__free(ring, ring_bytes(ring->mask + 1));
+}
+
+int rondo__queue_init(struct rondo__queue *queue, int64_t capacity, uint64_t origin)
+{
+    *queue = (struct rondo__queue){
+        .capacity = capacity, .tail_hint = origin, .head_hint = origin, .head = origin};
+    bool bounded = capacity != RONDO__NO_BOUND;
+    if (!bounded && !(queue->unbounded = rondo__alloc(sizeof *queue->unbounded)))
+        return -ENOMEM;
+    queue->oldest_ring = new_ring(queue, bounded ? slots_for(capacity) : RONDO__SEGMENT_SLOTS);
+    atomic_init(&queue->head_ring, queue->oldest_ring);
+    atomic_init(&queue->tail_ring, queue->oldest_ring);
+    if (queue->oldest_ring)
+        return 0;
+    rondo__queue_destroy(queue);
+    return -ENOMEM;
+}
+
+void rondo__queue_free_rings(struct rondo__queue *queue, struct rondo__ring *kept)
+{
+    while (queue->oldest_ring != kept) {
+        struct rondo__ring *ring = queue->oldest_ring;
+        queue->oldest_ring = atomic_load(&ring->next);
+        free_ring(ring);
+    }
+}
+
+void rondo__queue_destroy(struct rondo__queue *queue)
+{
+    rondo__queue_free_rings(queue, NULL);
+    rondo__free(queue->unbounded, sizeof *queue->unbounded);
+    queue->unbounded = NULL;
+}
+
+bool rondo__queue_follow_seal(struct rondo__queue *queue, struct rondo__ring *ring,
+                              struct rondo__pair *seal, bool head_too)
+{
+    struct rondo__ring *next = atomic_load(&seal->pointer);
+    if (!next)
+        return false;
+    atomic_store(&ring->next, next);
+    struct rondo__ring *expected = ring;
+    atomic_compare_exchange_strong(&queue->tail_ring, &expected, next);
+    if (head_too)
+        atomic_compare_exchange_strong(&queue->head_ring, &ring, next);
+    return true;
+}
+
+/* Seals the tail ring, if that is `only` or `only` is NULL. False if it did not. */
+static bool seal(struct rondo__queue *queue, const struct rondo__ring *only,
+                 struct rondo__ring *next)
+{
+    struct rondo__place tail;
+    while (rondo__queue_find_tail(queue, &tail) && (!only || tail.ring == only)) {
+        if (next)
+            next->base = tail.position;
+        if (rondo__place_write(&tail, RONDO__TAG_SEAL, next)) {
+            rondo__queue_follow_seal(queue, tail.ring, tail.slot, false);
+            return true;
+        }
+    }
+    return false;
+}
+
+static int add_ring(struct rondo__queue *queue, const struct rondo__ring *only_after,
+                    uint64_t slots)
+{
+    struct rondo__ring *ring = new_ring(queue, slots);
+    if (!ring)
+        return -ENOMEM;
+    if (!seal(queue, only_after, ring))
+        free_ring(ring);
+    return 0;
+}
+
+int rondo__queue_reserve(struct rondo__queue *queue, int64_t count)
+{
+    if ((uint64_t)count <= atomic_load(&queue->tail_ring)->mask)
+        return 0;
+    return add_ring(queue, NULL, slots_for(count));
+}
+
+void rondo__queue_close(struct rondo__queue *queue)
+{
+    rondo__visit visit = rondo__visit_begin(queue->unbounded);
+    seal(queue, NULL, NULL);
+    rondo__visit_end(visit);
+}
+
+/* A stalled producer can set the hint far back. The next push would mend it, but none may come. */
+static void mend_tail_hint(struct rondo__queue *queue, uint64_t tail)
+{
+    if (atomic_load(&queue->tail_hint) < tail)
+        atomic_store_explicit(&queue->tail_hint, tail, memory_order_release);
+}
+
+static enum rondo__push push_in_visit(struct rondo__queue *queue, struct rondo__item item,
+                                      int64_t at_least, struct rondo__place *tail)
+{
+    for (;;) {
+        int64_t capacity = rondo__max(atomic_load(&queue->capacity), at_least);
+        enum rondo__push push = rondo__queue_try_push(queue, item, capacity, tail);
+        if (push == RONDO__LOST_RACE)
+            rondo__back_off();
+        else if (push != RONDO__RING_FULL)
+            return push;
+        else if (!queue->unbounded)
+            return RONDO__FULL;
+        else if (add_ring(queue, tail->ring, RONDO__SEGMENT_SLOTS) != 0)
+            return RONDO__NO_MEMORY;
+    }
+}
+
+enum rondo__push rondo__queue_push(struct rondo__queue *queue, struct rondo__item item,
+                                   int64_t at_least, uint64_t *position)
+{
+    struct rondo__place tail;
+    rondo__visit visit = rondo__visit_begin(queue->unbounded);
+    enum rondo__push push = push_in_visit(queue, item, at_least, &tail);
+    rondo__visit_end(visit);
+    if (push == RONDO__FULL)
+        mend_tail_hint(queue, tail.position);
+    *position = tail.position;
+    return push;
+}
+
+uint64_t rondo__queue_tail(struct rondo__queue *queue)
+{
+    struct rondo__place tail;
+    rondo__visit visit = rondo__visit_begin(queue->unbounded);
+    rondo__queue_find_tail(queue, &tail);
+    rondo__visit_end(visit);
+    mend_tail_hint(queue, tail.position);
+    return tail.position;
+}
+
+int64_t rondo__queue_length(struct rondo__queue *queue)
+{
+    uint64_t tail = rondo__queue_tail(queue);
+    return rondo__max((int64_t)(tail - atomic_load(&queue->head)), 0);
+}

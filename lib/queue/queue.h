@@ -1,0 +1,265 @@
+/* The lock-free queue: many producers, many consumers, one order, and an exact bound.
+ *
+ * Items have consecutive positions, and position p lives in slot p % size of a ring. A producer
+ * writes position, tag and payload in one 16-byte compare-and-swap, so a slot is never half
+ * written and a stalled thread holds nothing up. A consumer copies the slot, and then claims its
+ * position by advancing the head; it never writes to a slot.
+ *
+ * To move to another ring, a producer writes a seal where the next item would go; a ring keeps one
+ * slot spare for that. The seal points to the next ring, in which the positions go on. A seal that
+ * points nowhere closes the queue.
+ *
+ * Atomics without a stated order are sequentially consistent, which costs loads nothing here. */
+#ifndef RONDO_QUEUE_QUEUE_H
+#define RONDO_QUEUE_QUEUE_H
+
+#include "base/clock.h"
+#include "base/compiler.h"
+#include "base/pair.h"
+#include "queue/unbounded.h"
+
+/* A slot's word is 52 bits of position, compared modulo 2^52, above 12 bits of tag. */
+#define RONDO__TAG_BITS 12
+#define RONDO__TAG_MASK 0xfffU
+#define RONDO__TAG_SEAL 0xfffU
+#define RONDO__TAG_STAMPED 0x800U /* the item has a stamp; the other bits are the user's */
+
+#define RONDO__NO_BOUND INT64_MAX
+
+/* How many slots ahead a producer asks for the line that it is going to write. */
+#define RONDO__WRITE_AHEAD 24
+
+struct rondo__item {
+    unsigned tag;
+    void *payload;
+    uint64_t stamp; /* for statistics only: a stalled producer may overwrite it with its own */
+};
+
+struct rondo__ring {
+    uint64_t mask; /* the number of slots, less one */
+    uint64_t base; /* the first position that it holds */
+    _Atomic uint64_t *stamps;
+    _Atomic(struct rondo__ring *) next; /* set before the head moves on */
+    RONDO__OWN_LINE struct rondo__pair slots[];
+};
+
+struct rondo__queue {
+    /* Seldom written. */
+    RONDO__OWN_LINE _Atomic(struct rondo__ring *) head_ring;
+    _Atomic(struct rondo__ring *) tail_ring;
+    _Atomic int64_t capacity;
+    struct rondo__unbounded *unbounded; /* NULL in a bounded queue, which keeps outgrown rings */
+    struct rondo__ring *oldest_ring;
+
+    /* The producers' hints. Neither is ever ahead of the truth. */
+    RONDO__OWN_LINE _Atomic uint64_t tail_hint;
+    _Atomic uint64_t head_hint;
+
+    RONDO__OWN_LINE _Atomic uint64_t head;
+};
+
+/* A position, and what its slot held. */
+struct rondo__place {
+    struct rondo__ring *ring;
+    struct rondo__pair *slot;
+    uint64_t position;
+    uint64_t word;
+};
+
+enum rondo__push {
+    RONDO__PUSHED,
+    RONDO__FULL,
+    RONDO__CLOSED,
+    RONDO__NO_MEMORY, /* an unbounded queue could not grow; rondo_error() is set */
+    RONDO__LOST_RACE, /* this and the next come only from rondo__queue_try_push() */
+    RONDO__RING_FULL,
+};
+
+/* `capacity` may be 0, or RONDO__NO_BOUND. The first item gets the position `origin`. */
+int rondo__queue_init(struct rondo__queue *queue, int64_t capacity, uint64_t origin);
+void rondo__queue_destroy(struct rondo__queue *queue);
+
+/* Makes a bounded queue's ring hold `count` items. Do it before raising the capacity to that. */
+int rondo__queue_reserve(struct rondo__queue *queue, int64_t count);
+
+/* Refuses every later push. What is queued can still be popped. */
+void rondo__queue_close(struct rondo__queue *queue);
+
+/* The bound is the capacity, or `at_least` as far as the ring allows. Sets `position` to the tail
+ * that it saw. */
+enum rondo__push rondo__queue_push(struct rondo__queue *queue, struct rondo__item item,
+                                   int64_t at_least, uint64_t *position);
+
+/* The position that the next item will get. */
+uint64_t rondo__queue_tail(struct rondo__queue *queue);
+
+/* At most the length at some moment during the call, and exact if nothing is popped meanwhile. */
+int64_t rondo__queue_length(struct rondo__queue *queue);
+
+/* Moves the tail, and with `head_too` the head, past a ring's seal. False if that closes it. */
+bool rondo__queue_follow_seal(struct rondo__queue *queue, struct rondo__ring *ring,
+                              struct rondo__pair *seal, bool head_too);
+
+/* Frees the rings from the oldest up to, but not including, `kept`. */
+void rondo__queue_free_rings(struct rondo__queue *queue, struct rondo__ring *kept);
+
+/* Loads a place's slot. Negative if the position is not written yet, 0 if the slot holds it, and
+ * otherwise how far on the slot is. */
+RONDO__INLINE int64_t rondo__place_load(struct rondo__place *place)
+{
+    place->word = atomic_load(&place->slot->word);
+    return (int64_t)(place->word - (place->position << RONDO__TAG_BITS)) >> RONDO__TAG_BITS;
+}
+
+RONDO__INLINE bool rondo__place_is_seal(const struct rondo__place *place)
+{
+    return (place->word & RONDO__TAG_MASK) == RONDO__TAG_SEAL;
+}
+
+/* Finds the first unwritten position. False if the queue is closed. */
+RONDO__INLINE bool rondo__queue_find_tail(struct rondo__queue *queue, struct rondo__place *tail)
+{
+    /* The position comes before the ring, so that it never belongs to a later one. */
+    tail->position = atomic_load(&queue->tail_hint);
+    for (;;) {
+        tail->ring = atomic_load(&queue->tail_ring);
+        if (unlikely(tail->position < tail->ring->base))
+            tail->position = tail->ring->base;
+        tail->slot = &tail->ring->slots[tail->position & tail->ring->mask];
+        __builtin_prefetch(tail->slot, 1);
+        int64_t lead = rondo__place_load(tail);
+        if (likely(lead < 0))
+            return true;
+        tail->position += (uint64_t)lead;
+        if (!rondo__place_is_seal(tail))
+            tail->position++;
+        else if (!rondo__queue_follow_seal(queue, tail->ring, tail->slot, false))
+            return false;
+    }
+}
+
+RONDO__INLINE bool rondo__place_write(const struct rondo__place *place, unsigned tag, void *payload)
+{
+    void *old = atomic_load_explicit(&place->slot->pointer, memory_order_relaxed);
+    return rondo__pair_swap(place->slot, old, place->word, payload,
+                            place->position << RONDO__TAG_BITS | tag);
+}
+
+RONDO__INLINE enum rondo__push rondo__place_room(const struct rondo__place *tail, uint64_t head,
+                                                 int64_t capacity)
+{
+    uint64_t first_in_ring = head > tail->ring->base ? head : tail->ring->base;
+    if ((int64_t)(tail->position - head) >= capacity)
+        return RONDO__FULL;
+    if ((int64_t)(tail->position - first_in_ring) >= (int64_t)tail->ring->mask)
+        return RONDO__RING_FULL;
+    return RONDO__PUSHED;
+}
+
+/* Reads the consumers' line only when the hint leaves no room. */
+RONDO__INLINE enum rondo__push rondo__queue_room(struct rondo__queue *queue,
+                                                 const struct rondo__place *tail, int64_t capacity)
+{
+    uint64_t hint = atomic_load(&queue->head_hint);
+    enum rondo__push room = rondo__place_room(tail, hint, capacity);
+    if (likely(room == RONDO__PUSHED))
+        return room;
+    uint64_t head = atomic_load(&queue->head);
+    /* Release passes on, to those who load the hint, that consumers are done with these slots. */
+    if (head != hint)
+        atomic_store_explicit(&queue->head_hint, head, memory_order_release);
+    return rondo__place_room(tail, head, capacity);
+}
+
+/* One attempt, within a visit. Load `capacity` first, so that the ring is at least as new. */
+RONDO__INLINE enum rondo__push rondo__queue_try_push(struct rondo__queue *queue,
+                                                     struct rondo__item item, int64_t capacity,
+                                                     struct rondo__place *tail)
+{
+    if (unlikely(!rondo__queue_find_tail(queue, tail)))
+        return RONDO__CLOSED;
+    enum rondo__push room = rondo__queue_room(queue, tail, capacity);
+    if (unlikely(room != RONDO__PUSHED))
+        return room;
+    struct rondo__ring *ring = tail->ring;
+    if (unlikely(item.tag & RONDO__TAG_STAMPED))
+        atomic_store_explicit(&ring->stamps[tail->position & ring->mask], item.stamp,
+                              memory_order_relaxed);
+    __builtin_prefetch(&ring->slots[(tail->position + RONDO__WRITE_AHEAD) & ring->mask], 1);
+    if (unlikely(!rondo__place_write(tail, item.tag, item.payload)))
+        return RONDO__LOST_RACE;
+    /* Release pairs with the load in rondo__queue_find_tail(), which then sees this ring. */
+    atomic_store_explicit(&queue->tail_hint, tail->position + 1, memory_order_release);
+    return RONDO__PUSHED;
+}
+
+/* The first attempt of rondo__queue_push(), which the caller falls back on. */
+RONDO__INLINE bool rondo__queue_push_quickly(struct rondo__queue *queue, struct rondo__item item,
+                                             uint64_t *position)
+{
+    struct rondo__place tail;
+    rondo__visit visit = rondo__visit_begin(queue->unbounded);
+    enum rondo__push push =
+        rondo__queue_try_push(queue, item, atomic_load(&queue->capacity), &tail);
+    rondo__visit_end(visit);
+    if (unlikely(push == RONDO__LOST_RACE))
+        rondo__back_off();
+    *position = tail.position;
+    return push == RONDO__PUSHED;
+}
+
+/* Finds the oldest item, within a visit. False if there is none. */
+RONDO__INLINE bool rondo__queue_find_head(struct rondo__queue *queue, struct rondo__place *head)
+{
+    for (;;) {
+        head->position = atomic_load(&queue->head);
+        head->ring = atomic_load(&queue->head_ring);
+        head->slot = &head->ring->slots[head->position & head->ring->mask];
+        int64_t lead = rondo__place_load(head);
+        if (likely(lead == 0 && !rondo__place_is_seal(head)))
+            return true;
+        if (lead < 0 && head->position >= head->ring->base)
+            return false;
+        if (lead == 0 && !rondo__queue_follow_seal(queue, head->ring, head->slot, true))
+            return false;
+    }
+}
+
+RONDO__INLINE bool rondo__queue_is_empty(struct rondo__queue *queue)
+{
+    struct rondo__place head;
+    rondo__visit visit = rondo__visit_begin(queue->unbounded);
+    bool found = rondo__queue_find_head(queue, &head);
+    rondo__visit_end(visit);
+    return !found;
+}
+
+/* If the claim succeeds, no producer had overwritten the slot, so the copy is whole. */
+RONDO__INLINE bool rondo__queue_claim(struct rondo__queue *queue, struct rondo__place *head,
+                                      struct rondo__item *item)
+{
+    item->tag = head->word & RONDO__TAG_MASK;
+    item->payload = atomic_load(&head->slot->pointer);
+    item->stamp = 0;
+    if (unlikely(item->tag & RONDO__TAG_STAMPED))
+        item->stamp = atomic_load(&head->ring->stamps[head->position & head->ring->mask]);
+    uint64_t position = head->position;
+    return atomic_compare_exchange_strong(&queue->head, &position, position + 1);
+}
+
+/* False if the queue is empty. */
+RONDO__INLINE bool rondo__queue_pop(struct rondo__queue *queue, struct rondo__item *item)
+{
+    struct rondo__place head;
+    rondo__visit visit = rondo__visit_begin(queue->unbounded);
+    bool found;
+    while ((found = rondo__queue_find_head(queue, &head)) &&
+           unlikely(!rondo__queue_claim(queue, &head, item)))
+        rondo__back_off();
+    rondo__visit_end(visit);
+    if (unlikely(visit) && found && head.position % RONDO__SEGMENT_SLOTS == 0)
+        rondo__unbounded_collect(queue);
+    return found;
+}
+
+#endif

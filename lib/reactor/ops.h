@@ -1,0 +1,21 @@
+/* What each backend provides to reactor.c. */
+#ifndef RONDO_REACTOR_OPS_H
+#define RONDO_REACTOR_OPS_H
+
+#include "reactor/reactor.h"
+
+struct rondo__reactor_ops {
+    /* The event descriptor, if there is to be one, is open by now. */
+    int (*open)(struct rondo__reactor *reactor);
+    void (*close)(struct rondo__reactor *reactor);
+    /* `timeout` is positive, or RONDO_FOREVER. */
+    void (*wait)(struct rondo__reactor *reactor, int64_t timeout);
+};
+
+extern const struct rondo__reactor_ops rondo__uring_ops;
+extern const struct rondo__reactor_ops rondo__epoll_ops;
+
+/* Posts a completion to the reactor's ring from any thread. Linux 6.13. */
+int rondo__uring_post(struct rondo__reactor *reactor);
+
+#endif

@@ -1,0 +1,53 @@
+/* Where a library thread sleeps until another wakes it or a deadline comes: its own io_uring, or
+ * epoll where that is refused. Only the owner opens, waits and closes: closing a ring interrupts
+ * the closer's next system call, which a user's thread must not suffer. */
+#ifndef RONDO_REACTOR_REACTOR_H
+#define RONDO_REACTOR_REACTOR_H
+
+#include "base/log.h"
+
+#include <liburing.h>
+#include <rondo/runtime.h>
+#include <stdatomic.h>
+
+/* What a runtime has found out about the kernel, shared by its reactors. */
+struct rondo__backend {
+    rondo_backend kind;
+    bool demanded;      /* never fall back on epoll */
+    bool direct_wakes;  /* Linux 6.13: any thread can post to a ring */
+    atomic_int refusal; /* the first error that made a reactor fall back */
+    atomic_bool refusal_logged;
+};
+
+/* Zero is a closed reactor. Its memory must outlast every waker; its descriptors need not. */
+struct rondo__reactor {
+    /* Bit 0 says that it is open. The rest counts the wakers that are using its descriptors. */
+    atomic_uint users;
+    const struct rondo__reactor_ops *ops;
+    int event_fd; /* what wakers write to; -1 with direct wakes */
+    union {
+        struct {
+            struct io_uring ring;
+            bool watching_event_fd;
+        };
+        int epoll_fd;
+    };
+};
+
+/* Chooses from `asked`, the environment and what the kernel allows. Call it on a library thread. */
+int rondo__backend_choose(struct rondo__backend *backend, rondo_backend asked);
+
+/* Says once that epoll has taken over, if it has. It is apart from opening, where locks are held.
+ */
+void rondo__backend_report(struct rondo__backend *backend, struct rondo__log *log);
+
+int rondo__reactor_open(struct rondo__reactor *reactor, struct rondo__backend *backend);
+void rondo__reactor_close(struct rondo__reactor *reactor);
+
+/* Sleeps until a wake or the deadline, and may return early. A wake that came first counts. */
+void rondo__reactor_wait(struct rondo__reactor *reactor, int64_t deadline);
+
+/* From any thread. It carries no data and orders no memory, and a closed reactor ignores it. */
+void rondo__reactor_wake(struct rondo__reactor *reactor);
+
+#endif

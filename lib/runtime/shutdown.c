@@ -1,0 +1,193 @@
+/* The shutdown. The keeper takes it through its phases, so that nobody has to wait for it. It polls
+ * the counters, so that no task pays for the chance of one. */
+#include "runtime/runtime.h"
+
+#include "pool/run.h"
+
+#include <sys/eventfd.h>
+
+#define CLOSE_TIMEOUT RONDO_S(30)
+#define THREAD_EXIT_GRACE RONDO_S(1) /* for stop hooks, once all tasks have ended */
+#define STUCK_POLL_INTERVAL RONDO_MS(100)
+
+/* Tasks submit across pools, so every end is read before any acceptance. */
+static bool is_drained(rondo_runtime *rt)
+{
+    uint64_t ended = 0;
+    uint64_t accepted = 0;
+    RONDO__EACH_POOL (pool, rt)
+        ended += rondo__pool_ended(pool);
+    RONDO__EACH_POOL (pool, rt)
+        accepted += rondo__pool_accepted(pool);
+    return ended == accepted;
+}
+
+static bool is_deserted(rondo_runtime *rt)
+{
+    RONDO__EACH_POOL (pool, rt)
+        if (!rondo__pool_is_deserted(pool))
+            return false;
+    return is_drained(rt);
+}
+
+static void for_each_pool(rondo_runtime *rt, void (*step)(rondo_pool *pool))
+{
+    RONDO__EACH_POOL (pool, rt)
+        step(pool);
+}
+
+static void decide(rondo_runtime *rt, bool drained)
+{
+    struct rondo__shutdown *shutdown = &rt->shutdown;
+    for_each_pool(rt, rondo__pool_end);
+    for_each_pool(rt, rondo__pool_cancel_waiting);
+    if (!drained)
+        for_each_pool(rt, rondo__pool_log_running);
+    rondo__log_flush(&rt->host.log);
+    shutdown->outcome = drained ? 0 : -ETIMEDOUT;
+    atomic_store(&shutdown->phase, RONDO__STOPPING);
+    rondo__latch_raise(&shutdown->decided);
+    eventfd_write(shutdown->event_fd, 1);
+}
+
+static void drain(rondo_runtime *rt, int64_t now)
+{
+    struct rondo__shutdown *shutdown = &rt->shutdown;
+    bool drained = is_drained(rt);
+    if (drained && atomic_load(&shutdown->phase) == RONDO__DRAINING) {
+        for_each_pool(rt, rondo__pool_seal);
+        atomic_store(&shutdown->phase, RONDO__SEALED);
+        drained = is_drained(rt);
+    }
+    if (drained || now >= atomic_load(&shutdown->deadline))
+        decide(rt, drained);
+}
+
+static int64_t advance(struct rondo__errand *errand)
+{
+    rondo_runtime *rt = RONDO__CONTAINER(errand, rondo_runtime, shutdown.errand);
+    struct rondo__shutdown *shutdown = &rt->shutdown;
+    int64_t now = rondo_now();
+    if (atomic_load(&shutdown->phase) < RONDO__STOPPING)
+        drain(rt, now);
+    if (atomic_load(&shutdown->phase) == RONDO__STOPPING && is_deserted(rt)) {
+        atomic_store(&shutdown->phase, RONDO__STOPPED);
+        rondo__latch_raise(&shutdown->stopped);
+    }
+    if (atomic_load(&shutdown->phase) != RONDO__STOPPED) {
+        bool stuck = shutdown->abandoned && now - shutdown->began > CLOSE_TIMEOUT;
+        return now + (stuck ? STUCK_POLL_INTERVAL : rondo__poll_interval(shutdown->began, now));
+    }
+    if (shutdown->abandoned)
+        rondo__keeper_stop(&rt->host.keeper, rondo__runtime_free, rt);
+    return RONDO_FOREVER;
+}
+
+int rondo__shutdown_init(struct rondo__shutdown *shutdown)
+{
+    shutdown->errand.run = advance;
+    atomic_init(&shutdown->deadline, RONDO_FOREVER);
+    shutdown->event_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
+    return shutdown->event_fd < 0 ? rondo__fail_system(-errno, "cannot open an eventfd") : 0;
+}
+
+static int begin(rondo_runtime *rt, int64_t timeout, int64_t *deadline)
+{
+    int error = rt ? rondo__deadline(timeout, deadline) : RONDO__FAIL_NULL("the runtime");
+    if (error)
+        return error;
+    struct rondo__shutdown *shutdown = &rt->shutdown;
+    pthread_mutex_lock(&rt->lock);
+    atomic_store(&shutdown->deadline, rondo__min(atomic_load(&shutdown->deadline), *deadline));
+    if (atomic_load(&shutdown->phase) == RONDO__RUNNING) {
+        shutdown->began = rondo_now();
+        for_each_pool(rt, rondo__pool_begin_closing);
+        atomic_store(&shutdown->phase, RONDO__DRAINING);
+    }
+    pthread_mutex_unlock(&rt->lock);
+    rondo__keeper_post(&rt->host.keeper, &shutdown->errand);
+    return 0;
+}
+
+int rondo_shutdown_begin(rondo_runtime *rt, int64_t timeout)
+{
+    int64_t deadline;
+    return begin(rt, timeout, &deadline);
+}
+
+static int work_is_left(void)
+{
+    return RONDO__FAIL(-ETIMEDOUT, "the shutdown's deadline came with work left: see the log");
+}
+
+int rondo_shutdown_poll(rondo_runtime *rt)
+{
+    if (!rt)
+        return RONDO__FAIL_NULL("the runtime");
+    enum rondo__phase phase = atomic_load(&rt->shutdown.phase);
+    if (phase == RONDO__RUNNING)
+        return RONDO__FAIL(-EINVAL, "no shutdown has begun: call rondo_shutdown_begin()");
+    if (phase < RONDO__STOPPING)
+        return RONDO__FAIL(-EINPROGRESS, "the runtime is still draining");
+    return rt->shutdown.outcome ? work_is_left() : 0;
+}
+
+int rondo_shutdown_fd(const rondo_runtime *rt)
+{
+    return rt ? rt->shutdown.event_fd : RONDO__FAIL_NULL("the runtime");
+}
+
+/* False if a task, or a thread's stop hook, is stuck. */
+static bool wait_for_threads(rondo_runtime *rt, int64_t deadline)
+{
+    if (is_drained(rt))
+        deadline = rondo__max(deadline, rondo_now() + THREAD_EXIT_GRACE);
+    return rondo__latch_wait(&rt->shutdown.stopped, deadline);
+}
+
+/* Whether waiting for the shutdown would be waiting for this very thread. */
+static bool is_awaited(rondo_runtime *rt)
+{
+    return rondo__inside_host(&rt->host) || rondo__keeper_is_self(&rt->host.keeper);
+}
+
+int rondo_shutdown(rondo_runtime *rt, int64_t timeout)
+{
+    bool decided_before = rt && atomic_load(&rt->shutdown.phase) >= RONDO__STOPPING;
+    int64_t deadline;
+    int error = begin(rt, timeout, &deadline);
+    if (error)
+        return error;
+    if (is_awaited(rt))
+        return RONDO__FAIL(-EDEADLK, "the shutdown has begun, but a task cannot wait for it");
+    rondo__latch_wait(&rt->shutdown.decided, RONDO_FOREVER);
+    if (rt->shutdown.outcome && !decided_before)
+        return work_is_left();
+    wait_for_threads(rt, deadline);
+    return is_drained(rt) ? 0 : work_is_left();
+}
+
+/* On the keeper, so that it cannot free the runtime while the closing thread still posts to it. */
+static int abandon(void *arg)
+{
+    rondo_runtime *rt = arg;
+    rt->shutdown.abandoned = true;
+    rondo__keeper_post(&rt->host.keeper, &rt->shutdown.errand);
+    return 0;
+}
+
+void rondo_close(rondo_runtime *rt)
+{
+    if (!rt)
+        return;
+    if (atomic_load(&rt->shutdown.deadline) == RONDO_FOREVER)
+        rondo_shutdown_begin(rt, CLOSE_TIMEOUT);
+    if (!is_awaited(rt)) {
+        rondo__latch_wait(&rt->shutdown.decided, RONDO_FOREVER);
+        if (wait_for_threads(rt, 0)) {
+            rondo__keeper_stop(&rt->host.keeper, rondo__runtime_free, rt);
+            return;
+        }
+    }
+    rondo__keeper_call(&rt->host.keeper, abandon, rt);
+}
