@@ -27,6 +27,8 @@ subdir('lib')
 
 if get_option('tests').disable_auto_if(meson.is_subproject()).allowed()
   subdir('tests')
+  subdir('tests/install')
+  subdir('docs/examples')
 endif
 if get_option('benchmarks')
   subdir('bench')

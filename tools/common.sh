@@ -26,6 +26,13 @@ need_library_packages() {
     need gcc libc6-dev meson ninja-build pkgconf liburing-dev libjemalloc-dev "$@"
 }
 
+# What the benchmarks race against. The library and its tests never need these.
+need_peers() {
+    need libjansson-dev g++ libglib2.0-dev libuv1-dev libtbb-dev libboost-dev \
+        libconcurrentqueue-dev libck-dev
+    command -v javac >/dev/null || need default-jdk-headless
+}
+
 # quietly COMMAND...: shows the command's output only if it fails.
 quietly() {
     local output

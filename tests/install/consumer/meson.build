@@ -1,0 +1,2 @@
+project('consumer', 'c')
+executable('consumer', 'main.c', dependencies: dependency('rondo', fallback: 'rondo'))

@@ -1,0 +1,18 @@
+if get_option('b_sanitize') != 'none' or meson.is_cross_build()
+  subdir_done()
+endif
+
+check = find_program('check')
+test(
+  'installed',
+  check,
+  args: ['installed', meson.project_build_root()],
+  depends: [rondo_libraries.get_shared_lib(), rondo_libraries.get_static_lib()],
+  suite: 'quick',
+  timeout: 120,
+)
+test('subproject', check, args: 'subproject', suite: 'slow', timeout: 300)
+
+# Built here only so that the linters see them.
+executable('consumer', 'consumer/main.c', dependencies: rondo_dep)
+executable('host', 'host.c')
