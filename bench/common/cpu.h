@@ -12,6 +12,9 @@ int cpu_count(void);
  * one at index `first`. Indexes wrap around. */
 void pin_to_cpus(int first, int count);
 
+/* Gives this thread the first of them, and every other thread that now exists the rest. */
+void reserve_a_cpu(void);
+
 /* For each turn of a polling loop. */
 static inline void cpu_relax(void)
 {
