@@ -1,0 +1,7 @@
+subdir('common')
+subdir('overload')
+
+subdir('peers/toolchain')
+subdir('pool')
+subdir('queue')
+subdir('peers')

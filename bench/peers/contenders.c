@@ -1,0 +1,34 @@
+/* The tags:
+ *   native   a peer in C or C++              pool     a peer that comes as a whole pool
+ *   jdk      a peer in Java                  bounded  a peer whose queue can be given a bound
+ *   floor    the least that can be done      bare     a queue without a pool
+ *   may-stall  it is stopped early, and that is a result and no failure */
+#include "peers/catalog.h"
+
+#define POOL_JDK "pool/jdk/pool-jdk.jar"
+
+const struct contender contenders[] = {
+    {"rondo", "Rondo", "", "pool/pool-rondo", "default"},
+    {"rondo-block", "Rondo, RONDO_BLOCK", "", "pool/pool-rondo", "block"},
+    {"rondo-spin", "Rondo, .spin = RONDO_FOREVER", "", "pool/pool-rondo", "spin"},
+    {"rondo-fuller", "Rondo, rondo_submit_task", "", "pool/pool-rondo", "fuller"},
+    {"glib", "GLib", "native pool", "pool/pool-glib", "default"},
+    {"libuv", "libuv", "native pool", "pool/pool-libuv", "default"},
+    {"tbb", "oneTBB", "native pool", "pool/pool-tbb", "default"},
+    {"asio", "Boost.Asio", "native pool", "pool/pool-asio", "default"},
+    {"folly", "folly", "native pool", "pool/pool-folly", "default"},
+    {"folly-lifo", "folly, LifoSem", "native pool", "pool/pool-folly", "lifo"},
+    {"folly-bounded", "folly, bounded", "native pool bounded", "pool/pool-folly", "bounded"},
+    {"taskflow", "Taskflow", "native pool", "pool/pool-taskflow", "default"},
+    {"moodycamel", "Threads on moodycamel's queue", "native", "pool/pool-moodycamel", "default"},
+    {"jdk-array", "JDK, ArrayBlockingQueue", "jdk pool bounded", POOL_JDK, "array"},
+    {"jdk-linked", "JDK, LinkedBlockingQueue", "jdk pool bounded", POOL_JDK, "linked"},
+    {"jdk-caller-runs", "JDK, LinkedBlockingQueue, CallerRunsPolicy", "bounded", POOL_JDK,
+     "linked-caller-runs"},
+    {"jdk-fork-join", "JDK, ForkJoinPool", "jdk pool", POOL_JDK, "fork-join"},
+    {"cache-line", "A bare cache-line hand-off", "floor", "pool/pool-floor", "default"},
+    {"futex", "A bare futex wake", "floor", "pool/pool-floor", "futex"},
+    {"rondo-queue", "Rondo's queue", "bare", "queue/queue-rondo", "default"},
+    {"ck-ring", "ck_ring", "bare may-stall", "queue/queue-ck", "default"},
+    {0},
+};

@@ -1,0 +1,29 @@
+#include "peers/catalog.h"
+
+#include <stddef.h>
+
+const struct target targets[] = {
+    {"throughput-*", "rondo,rondo-block", &task_rate, AT_LEAST, 3, .rivals = "native"},
+    {"throughput-*", "rondo", &task_rate, AT_LEAST, 2, .rivals = "jdk,jdk-caller-runs"},
+    {"throughput-*", "rondo-block", &task_rate, AT_LEAST, 2, .rivals = "jdk"},
+    {"small-*", "rondo,rondo-block", &task_rate, AT_LEAST, 1.5, .rivals = NULL},
+
+    {"5us-*", "rondo", &delay_p50, AT_MOST, 1.0 / 3, .rivals = "pool"},
+    {"5us-*", "rondo", &delay_p50, AT_MOST, 1, .rivals = "moodycamel"},
+    {"5us-*", "rondo", &delay_p50, AT_MOST, 1.5, .rivals = "cache-line"},
+    {"5us-*", "rondo", &delay_p99, AT_MOST, 1.5, .rivals = "native,jdk"},
+
+    {"1ms-*", "rondo", &delay_p50, AT_MOST, 1.2, .rivals = "futex"},
+    {"1ms-*", "rondo", &cpu_use, AT_MOST, 3, .rivals = NULL},
+    {"1ms-pinned", "rondo-spin", &delay_p50, AT_MOST, 1, .rivals = "rondo",
+     .rivals_scenario = "5us-pinned"},
+    {"1ms-unpinned", "rondo-spin", &delay_p50, AT_MOST, 1, .rivals = "rondo",
+     .rivals_scenario = "5us-unpinned"},
+    {"1ms-*", "rondo-spin", &delay_p50, .relation = FOR_INFORMATION, .rivals = "cache-line"},
+
+    {"memory", "rondo", &bytes_per_task, AT_MOST, 64, .rivals = NULL},
+    {"memory", "rondo-fuller", &bytes_per_task, AT_MOST, 128, .rivals = NULL},
+
+    {"queue-*", "rondo-queue", &task_rate, .relation = FOR_INFORMATION, .rivals = "ck-ring"},
+    {0},
+};
