@@ -160,10 +160,13 @@ int64_t scenario_cut_off(const struct scenario *s)
 
 void scenario_describe(const struct scenario *s, FILE *out)
 {
-    fprintf(out, "A task owns %" PRId64 " bytes, computes for %s, waits %s on one of %" PRId64,
-            s->payload, round_label(TIME, (double)s->compute).text,
-            round_label(TIME, (double)s->wait).text, s->connections);
-    fprintf(out, " connections, and is due in %s.\n", round_label(TIME, (double)s->deadline).text);
+    fprintf(out, "A task owns %" PRId64 " bytes", s->payload);
+    if (s->compute)
+        fprintf(out, ", computes for %s", round_label(TIME, (double)s->compute).text);
+    if (s->wait)
+        fprintf(out, ", waits %s on one of %" PRId64 " connections",
+                round_label(TIME, (double)s->wait).text, s->connections);
+    fprintf(out, ", and is due in %s.\n", round_label(TIME, (double)s->deadline).text);
 
     fprintf(out, "A pool has %" PRId64, s->threads);
     if (s->max_threads > s->threads)
