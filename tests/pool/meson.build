@@ -1,0 +1,3 @@
+cmocka_suites += {
+  'pool/policies': {},
+}

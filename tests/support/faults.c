@@ -1,0 +1,95 @@
+#include "support/faults.h"
+
+#include "support/fixture.h"
+
+#include <liburing.h>
+#include <pthread.h>
+#include <stdatomic.h>
+#include <sys/epoll.h>
+#include <sys/eventfd.h>
+
+static struct plan {
+    atomic_int made;
+    atomic_int failed;
+    atomic_int first; /* the calls from this number to just before `end` fail */
+    atomic_int end;
+    atomic_int error;
+} plans[CALL_KINDS];
+
+void stop_failing(void)
+{
+    for (int call = 0; call < CALL_KINDS; call++)
+        plans[call].end = 0;
+}
+
+static void stop_at_the_end(void *unused)
+{
+    (void)unused;
+    stop_failing();
+}
+
+void fail_calls(enum call call, int skipped, int count, int error)
+{
+    before_closing(stop_at_the_end, NULL);
+    struct plan *plan = &plans[call];
+    plan->error = error;
+    plan->first = plan->made + skipped;
+    plan->end = plan->first + count;
+}
+
+int calls_made(enum call call)
+{
+    return plans[call].made;
+}
+
+int calls_failed(enum call call)
+{
+    return plans[call].failed;
+}
+
+/* Relaxed, so that it lends the library no ordering that ThreadSanitizer would count. */
+static bool must_fail(enum call call)
+{
+    struct plan *plan = &plans[call];
+    int number = atomic_fetch_add_explicit(&plan->made, 1, memory_order_relaxed);
+    if (number >= plan->end || number < plan->first)
+        return false;
+    plan->failed++;
+    errno = plan->error;
+    return true;
+}
+
+#define WRAP(call, failure, type, name, parameters, arguments)                                     \
+    type __real_##name parameters;                                                                 \
+    type __wrap_##name parameters                                                                  \
+    {                                                                                              \
+        return must_fail(call) ? (failure) : __real_##name arguments;                              \
+    }
+
+/* Without jemalloc there is none, and the library does not call it. */
+void *__real_mallocx(size_t size, int flags) __attribute__((weak));
+
+/* clang-format off */
+/* NOLINTBEGIN(readability-redundant-declaration) */
+WRAP(ALLOCATION, NULL, void *, mallocx, (size_t size, int flags), (size, flags))
+WRAP(ALLOCATION, NULL, void *, aligned_alloc, (size_t align, size_t size), (align, size))
+WRAP(THREAD_START, errno, int, pthread_create,
+     (pthread_t *thread, const pthread_attr_t *attributes, void *(*body)(void *), void *arg),
+     (thread, attributes, body, arg))
+WRAP(RING_SETUP, -errno, int, io_uring_queue_init,
+     (unsigned entries, struct io_uring *ring, unsigned flags), (entries, ring, flags))
+WRAP(DESCRIPTOR, -1, int, eventfd, (unsigned count, int flags), (count, flags))
+WRAP(DESCRIPTOR, -1, int, epoll_create1, (int flags), (flags))
+WRAP(EPOLL_WATCH, -1, int, epoll_ctl,
+     (int epoll, int operation, int fd, struct epoll_event *event), (epoll, operation, fd, event))
+WRAP(RING_MESSAGE, -errno, int, io_uring_register,
+     (unsigned fd, unsigned opcode, const void *arg, unsigned count), (fd, opcode, arg, count))
+WRAP(EVENTFD_WRITE, -1, int, eventfd_write, (int fd, eventfd_t value), (fd, value))
+WRAP(RING_WAIT, -errno, int, io_uring_submit_and_wait_timeout,
+     (struct io_uring *ring, struct io_uring_cqe **completion, unsigned count,
+      struct __kernel_timespec *limit, sigset_t *mask), (ring, completion, count, limit, mask))
+WRAP(EPOLL_WAIT, -1, int, epoll_wait,
+     (int epoll, struct epoll_event *events, int count, int limit), (epoll, events, count, limit))
+WRAP(MUTEX_LOCK, errno, int, pthread_mutex_lock, (pthread_mutex_t *mutex), (mutex))
+/* NOLINTEND(readability-redundant-declaration) */
+/* clang-format on */

@@ -1,0 +1,33 @@
+/* Counts the library's calls to the system, and makes them fail. The linker redirects them here,
+ * in a suite that depends on `faults_dep`. Everything is put back when the test ends. */
+#ifndef TESTS_SUPPORT_FAULTS_H
+#define TESTS_SUPPORT_FAULTS_H
+
+enum call {
+    /* What can run out. */
+    ALLOCATION,
+    THREAD_START,
+    RING_SETUP,
+    DESCRIPTOR, /* an eventfd or an epoll instance */
+    EPOLL_WATCH,
+    RING_MESSAGE,
+
+    /* These are only counted. */
+    EVENTFD_WRITE,
+    RING_WAIT,
+    EPOLL_WAIT,
+    MUTEX_LOCK,
+    CALL_KINDS,
+};
+
+#define FOR_GOOD 1000000000
+
+/* Lets `skipped` more calls through, and fails the next `count` with the errno `error`. */
+void fail_calls(enum call call, int skipped, int count, int error);
+void stop_failing(void);
+
+/* Both only grow. */
+int calls_made(enum call call);
+int calls_failed(enum call call);
+
+#endif
