@@ -23,14 +23,19 @@ RONDO__INLINE rondo_fn rondo__function_at(struct rondo__functions *functions, un
                                 memory_order_relaxed);
 }
 
+/* The number that a function gets unless another has it. */
+RONDO__INLINE unsigned rondo__function_home(rondo_fn fn)
+{
+    const uint64_t golden_ratio = 0x9e3779b97f4a7c15;
+    return (unsigned)((uintptr_t)fn * golden_ratio >> (64 - RONDO__FUNCTION_BITS));
+}
+
 /* Finds or adds a function. False if its part of the table is full. */
 RONDO__INLINE bool rondo__function_number(struct rondo__functions *functions, rondo_fn fn,
                                           unsigned *number)
 {
-    const uint64_t golden_ratio = 0x9e3779b97f4a7c15;
-    unsigned home = (unsigned)((uintptr_t)fn * golden_ratio >> (64 - RONDO__FUNCTION_BITS));
     for (unsigned probe = 0; probe < RONDO__FUNCTION_PROBES; probe++) {
-        *number = (home + probe) % RONDO__FUNCTIONS;
+        *number = (rondo__function_home(fn) + probe) % RONDO__FUNCTIONS;
         rondo_fn entry = rondo__function_at(functions, *number);
         if (likely(entry == fn))
             return true;

@@ -5,6 +5,7 @@
 /* About what a sleep and a wake cost, so a spin that fails at most doubles that. */
 #define ADAPTIVE_SPIN RONDO_US(30)
 #define POLLS_PER_CLOCK_READ 64
+#define YIELD_INTERVAL RONDO_US(250)
 #define MOVE_INTERVAL RONDO_MS(1)
 
 /* A worker that has caught up with a stream of tasks keeps off the lines being written, for longer
@@ -67,7 +68,7 @@ static bool poll_queue(struct rondo__worker *worker, int64_t since, uint64_t *po
             return false;
         }
         /* A long spin may have come to share its CPU with the thread that it is waiting for. */
-        if (now - yielded > ADAPTIVE_SPIN) {
+        if (now - yielded > YIELD_INTERVAL) {
             sched_yield();
             yielded = now;
         }

@@ -34,6 +34,7 @@ static void publish_limits(rondo_pool *pool, const struct rondo__limits *limits)
     atomic_store(&pool->block_timeout, limits->block_timeout);
     atomic_store(&pool->keep_alive, limits->keep_alive);
     atomic_store(&pool->spin, limits->spin);
+    atomic_store(&pool->sampler.frugal, limits->spin == RONDO_FOREVER);
     atomic_store(&pool->queue.capacity, limits->queue_capacity);
     rondo__pool_set_state(pool, RONDO__HAND_OFF, limits->queue_capacity == 0);
 }

@@ -4,7 +4,6 @@
 
 #define SAMPLE_COST RONDO_MS(1) /* each sample uses this much of the budget, which time refills */
 #define MOST_SAVED RONDO_S(1)
-#define MOST_OWED (2 * SAMPLE_COST)
 #define QUIET_SPELL (16 * SAMPLE_COST)
 #define LONGEST_LOG_STRIDE 10
 
@@ -26,7 +25,8 @@ void rondo__sampler_commit(struct rondo__sampler *sampler, uint64_t number, uint
 {
     int64_t now = rondo__stamp_time(stamp);
     int64_t paid = atomic_load_explicit(&sampler->paid_until, memory_order_relaxed);
-    paid = rondo__min(rondo__max(paid, now - MOST_SAVED) + SAMPLE_COST, now + MOST_OWED);
+    int64_t cost = atomic_load(&sampler->frugal) ? 10 * SAMPLE_COST : SAMPLE_COST;
+    paid = rondo__min(rondo__max(paid, now - MOST_SAVED) + cost, now + 2 * cost);
     atomic_store_explicit(&sampler->paid_until, paid, memory_order_relaxed);
     atomic_store_explicit(&sampler->log_stride, stamp & RONDO__STAMP_STRIDE_MASK,
                           memory_order_relaxed);

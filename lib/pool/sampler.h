@@ -16,6 +16,7 @@ struct rondo__sampler {
     _Atomic uint64_t next; /* the number of the next task to time */
     _Atomic int64_t paid_until;
     atomic_uint log_stride;
+    atomic_bool frugal; /* a tenth of the budget, for a pool in which nanoseconds count */
 };
 
 RONDO__INLINE bool rondo__sampler_is_due(struct rondo__sampler *sampler, uint64_t number)

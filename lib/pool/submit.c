@@ -46,13 +46,22 @@ RONDO__INLINE bool sample_is_due(rondo_pool *pool)
     return rondo__sampler_is_due(&pool->sampler, tail);
 }
 
+RONDO__INLINE bool is_routine(rondo_pool *pool)
+{
+    return likely(!(atomic_load(&pool->state) & OFF_THE_FAST_PATH) && !sample_is_due(pool));
+}
+
+RONDO__INLINE void wake_for_routine(rondo_pool *pool, uint64_t position)
+{
+    rondo__wake_for(pool, position, position % RONDO__STALL_CHECK_STRIDE == 0);
+}
+
 RONDO__INLINE bool enqueue_quickly(rondo_pool *pool, struct rondo__item item)
 {
     uint64_t position;
-    if (unlikely(atomic_load(&pool->state) & OFF_THE_FAST_PATH || sample_is_due(pool) ||
-                 !rondo__queue_push_quickly(&pool->queue, item, &position)))
+    if (!is_routine(pool) || unlikely(!rondo__queue_push_quickly(&pool->queue, item, &position)))
         return false;
-    rondo__wake_for(pool, position, position % RONDO__STALL_CHECK_STRIDE == 0);
+    wake_for_routine(pool, position);
     return true;
 }
 
@@ -183,16 +192,35 @@ static int refuse_null(const rondo_pool *pool)
                 : RONDO__FAIL(-EINVAL, "the pool is NULL: did rondo_pool_find() fail?");
 }
 
-RONDO__INLINE int submit_plain(rondo_pool *pool, rondo_fn fn, void *arg, bool never_wait)
+RONDO__SLOW_PATH static int submit_plain_slowly(rondo_pool *pool, rondo_fn fn, void *arg,
+                                                bool never_wait, bool lost_race)
 {
-    if (unlikely(!pool || !fn))
+    if (!pool || !fn)
         return refuse_null(pool);
+    if (lost_race)
+        rondo__back_off();
     struct rondo__item item = {.payload = arg};
     bool numbered = rondo__function_number(&pool->functions, fn, &item.tag);
-    if (likely(numbered && enqueue_quickly(pool, item)))
+    if (numbered && !lost_race && enqueue_quickly(pool, item))
         return 0;
     rondo_task task = {.fn = fn, .arg = arg, .never_wait = never_wait};
     return numbered ? submit_item(pool, &task, item) : submit_record(pool, &task);
+}
+
+/* With no call before its last step, this needs next to no stack frame. */
+RONDO__INLINE int submit_plain(rondo_pool *pool, rondo_fn fn, void *arg, bool never_wait)
+{
+    struct rondo__item item = {.tag = rondo__function_home(fn), .payload = arg};
+    enum rondo__push push = RONDO__UNSURE;
+    uint64_t position;
+    if (likely(pool && fn && rondo__function_at(&pool->functions, item.tag) == fn &&
+               !pool->queue.unbounded && is_routine(pool)))
+        push = rondo__queue_try_push(&pool->queue, item, atomic_load(&pool->queue.capacity),
+                                     &position);
+    if (unlikely(push != RONDO__PUSHED))
+        return submit_plain_slowly(pool, fn, arg, never_wait, push == RONDO__LOST_RACE);
+    wake_for_routine(pool, position);
+    return 0;
 }
 
 int rondo_submit(rondo_pool *pool, rondo_fn fn, void *arg)

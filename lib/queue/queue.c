@@ -5,6 +5,10 @@
 /* Enough that a full queue's two ends, and the lines prefetched ahead, do not meet. */
 #define FEWEST_SLOTS 64
 
+#define FAST_DRAIN 3 /* pops between two looks at the head */
+#define AMPLE_ROOM 256
+#define TIME_PER_POP 8
+
 static size_t ring_bytes(uint64_t slots)
 {
     return sizeof(struct rondo__ring) + slots * (sizeof(struct rondo__pair) + sizeof(uint64_t));
@@ -83,12 +87,37 @@ bool rondo__queue_follow_seal(struct rondo__queue *queue, struct rondo__ring *ri
     return true;
 }
 
+/* Finds the first unwritten position, and mends the hint, which a stalled producer may have set far
+ * back. False if the queue is closed. */
+static bool find_tail(struct rondo__queue *queue, struct rondo__place *tail)
+{
+    uint64_t hint = tail->position = atomic_load(&queue->tail_hint);
+    bool open = true;
+    while (open) {
+        tail->ring = atomic_load(&queue->tail_ring);
+        if (tail->position < tail->ring->base)
+            tail->position = tail->ring->base;
+        tail->slot = &tail->ring->slots[tail->position & tail->ring->mask];
+        int64_t lead = rondo__place_load(tail);
+        if (lead < 0)
+            break;
+        tail->position += (uint64_t)lead;
+        if (rondo__place_is_seal(tail))
+            open = rondo__queue_follow_seal(queue, tail->ring, tail->slot, false);
+        else
+            tail->position++;
+    }
+    if (tail->position != hint)
+        atomic_compare_exchange_strong(&queue->tail_hint, &hint, tail->position);
+    return open;
+}
+
 /* Seals the tail ring, if that is `only` or `only` is NULL. False if it did not. */
 static bool seal(struct rondo__queue *queue, const struct rondo__ring *only,
                  struct rondo__ring *next)
 {
     struct rondo__place tail;
-    while (rondo__queue_find_tail(queue, &tail) && (!only || tail.ring == only)) {
+    while (find_tail(queue, &tail) && (!only || tail.ring == only)) {
         if (next)
             next->base = tail.position;
         if (rondo__place_write(&tail, RONDO__TAG_SEAL, next)) {
@@ -124,40 +153,54 @@ void rondo__queue_close(struct rondo__queue *queue)
     rondo__visit_end(visit);
 }
 
-/* A stalled producer can set the hint far back. The next push would mend it, but none may come. */
-static void mend_tail_hint(struct rondo__queue *queue, uint64_t tail)
+/* Each look at the head takes its line from the consumers. If a nearly full queue is draining fast,
+ * a look for every few slots would slow them enough to keep it full, so this waits for more room.
+ */
+static uint64_t find_head(struct rondo__queue *queue, uint64_t tail, int64_t capacity)
 {
-    if (atomic_load(&queue->tail_hint) < tail)
-        atomic_store_explicit(&queue->tail_hint, tail, memory_order_release);
+    uint64_t hint = atomic_load(&queue->head_hint);
+    uint64_t head = atomic_load(&queue->head);
+    int64_t ample = rondo__min(capacity / 4, AMPLE_ROOM);
+    if (head - hint >= FAST_DRAIN && (int64_t)(tail - head) > capacity - ample) {
+        rondo__pause(ample * TIME_PER_POP);
+        head = atomic_load(&queue->head);
+    }
+    /* Release passes on, to those who load the hint, that consumers are done with these slots. */
+    if (head != hint)
+        atomic_store_explicit(&queue->head_hint, head, memory_order_release);
+    return head;
 }
 
-static enum rondo__push push_in_visit(struct rondo__queue *queue, struct rondo__item item,
-                                      int64_t at_least, struct rondo__place *tail)
+/* Brings the hints up to date, and adds a ring if that helps. RONDO__UNSURE means: try again. */
+static enum rondo__push make_sure(struct rondo__queue *queue, int64_t capacity)
 {
-    for (;;) {
-        int64_t capacity = rondo__max(atomic_load(&queue->capacity), at_least);
-        enum rondo__push push = rondo__queue_try_push(queue, item, capacity, tail);
-        if (push == RONDO__LOST_RACE)
-            rondo__back_off();
-        else if (push != RONDO__RING_FULL)
-            return push;
-        else if (!queue->unbounded)
-            return RONDO__FULL;
-        else if (add_ring(queue, tail->ring, RONDO__SEGMENT_SLOTS) != 0)
-            return RONDO__NO_MEMORY;
-    }
+    struct rondo__place tail;
+    if (!find_tail(queue, &tail))
+        return RONDO__CLOSED;
+    uint64_t head = find_head(queue, tail.position, capacity);
+    if ((int64_t)(tail.position - head) >= capacity)
+        return RONDO__FULL;
+    if (rondo__place_fits(&tail, head))
+        return RONDO__UNSURE;
+    if (!queue->unbounded)
+        return RONDO__FULL;
+    return add_ring(queue, tail.ring, RONDO__SEGMENT_SLOTS) ? RONDO__NO_MEMORY : RONDO__UNSURE;
 }
 
 enum rondo__push rondo__queue_push(struct rondo__queue *queue, struct rondo__item item,
                                    int64_t at_least, uint64_t *position)
 {
-    struct rondo__place tail;
+    enum rondo__push push;
     rondo__visit visit = rondo__visit_begin(queue->unbounded);
-    enum rondo__push push = push_in_visit(queue, item, at_least, &tail);
+    do {
+        int64_t capacity = rondo__max(atomic_load(&queue->capacity), at_least);
+        push = rondo__queue_try_push(queue, item, capacity, position);
+        if (push == RONDO__LOST_RACE)
+            rondo__back_off();
+        if (push != RONDO__PUSHED)
+            push = make_sure(queue, capacity);
+    } while (push == RONDO__UNSURE);
     rondo__visit_end(visit);
-    if (push == RONDO__FULL)
-        mend_tail_hint(queue, tail.position);
-    *position = tail.position;
     return push;
 }
 
@@ -165,9 +208,8 @@ uint64_t rondo__queue_tail(struct rondo__queue *queue)
 {
     struct rondo__place tail;
     rondo__visit visit = rondo__visit_begin(queue->unbounded);
-    rondo__queue_find_tail(queue, &tail);
+    find_tail(queue, &tail);
     rondo__visit_end(visit);
-    mend_tail_hint(queue, tail.position);
     return tail.position;
 }
 

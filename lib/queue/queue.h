@@ -26,8 +26,9 @@
 
 #define RONDO__NO_BOUND INT64_MAX
 
-/* How many slots ahead a producer asks for the line that it is going to write. */
+/* How many slots ahead each side asks for the line that it is going to need. */
 #define RONDO__WRITE_AHEAD 24
+#define RONDO__READ_AHEAD 32
 
 struct rondo__item {
     unsigned tag;
@@ -71,8 +72,9 @@ enum rondo__push {
     RONDO__FULL,
     RONDO__CLOSED,
     RONDO__NO_MEMORY, /* an unbounded queue could not grow; rondo_error() is set */
-    RONDO__LOST_RACE, /* this and the next come only from rondo__queue_try_push() */
-    RONDO__RING_FULL,
+    /* Only from rondo__queue_try_push(). */
+    RONDO__LOST_RACE, /* another producer is at work: back off */
+    RONDO__UNSURE,    /* the hints show no room, but may be old */
 };
 
 /* `capacity` may be 0, or RONDO__NO_BOUND. The first item gets the position `origin`. */
@@ -85,8 +87,7 @@ int rondo__queue_reserve(struct rondo__queue *queue, int64_t count);
 /* Refuses every later push. What is queued can still be popped. */
 void rondo__queue_close(struct rondo__queue *queue);
 
-/* The bound is the capacity, or `at_least` as far as the ring allows. Sets `position` to the tail
- * that it saw. */
+/* The bound is the capacity or, as far as the ring allows, `at_least`. */
 enum rondo__push rondo__queue_push(struct rondo__queue *queue, struct rondo__item item,
                                    int64_t at_least, uint64_t *position);
 
@@ -116,28 +117,6 @@ RONDO__INLINE bool rondo__place_is_seal(const struct rondo__place *place)
     return (place->word & RONDO__TAG_MASK) == RONDO__TAG_SEAL;
 }
 
-/* Finds the first unwritten position. False if the queue is closed. */
-RONDO__INLINE bool rondo__queue_find_tail(struct rondo__queue *queue, struct rondo__place *tail)
-{
-    /* The position comes before the ring, so that it never belongs to a later one. */
-    tail->position = atomic_load(&queue->tail_hint);
-    for (;;) {
-        tail->ring = atomic_load(&queue->tail_ring);
-        if (unlikely(tail->position < tail->ring->base))
-            tail->position = tail->ring->base;
-        tail->slot = &tail->ring->slots[tail->position & tail->ring->mask];
-        __builtin_prefetch(tail->slot, 1);
-        int64_t lead = rondo__place_load(tail);
-        if (likely(lead < 0))
-            return true;
-        tail->position += (uint64_t)lead;
-        if (!rondo__place_is_seal(tail))
-            tail->position++;
-        else if (!rondo__queue_follow_seal(queue, tail->ring, tail->slot, false))
-            return false;
-    }
-}
-
 RONDO__INLINE bool rondo__place_write(const struct rondo__place *place, unsigned tag, void *payload)
 {
     void *old = atomic_load_explicit(&place->slot->pointer, memory_order_relaxed);
@@ -145,66 +124,53 @@ RONDO__INLINE bool rondo__place_write(const struct rondo__place *place, unsigned
                             place->position << RONDO__TAG_BITS | tag);
 }
 
-RONDO__INLINE enum rondo__push rondo__place_room(const struct rondo__place *tail, uint64_t head,
-                                                 int64_t capacity)
+/* Whether an item here would leave the ring a slot for its seal. */
+RONDO__INLINE bool rondo__place_fits(const struct rondo__place *tail, uint64_t head)
 {
-    uint64_t first_in_ring = head > tail->ring->base ? head : tail->ring->base;
-    if ((int64_t)(tail->position - head) >= capacity)
-        return RONDO__FULL;
-    if ((int64_t)(tail->position - first_in_ring) >= (int64_t)tail->ring->mask)
-        return RONDO__RING_FULL;
-    return RONDO__PUSHED;
+    return likely((int64_t)(tail->position - head) < (int64_t)tail->ring->mask) ||
+           tail->position - tail->ring->base < tail->ring->mask;
 }
 
-/* Reads the consumers' line only when the hint leaves no room. */
-RONDO__INLINE enum rondo__push rondo__queue_room(struct rondo__queue *queue,
-                                                 const struct rondo__place *tail, int64_t capacity)
-{
-    uint64_t hint = atomic_load(&queue->head_hint);
-    enum rondo__push room = rondo__place_room(tail, hint, capacity);
-    if (likely(room == RONDO__PUSHED))
-        return room;
-    uint64_t head = atomic_load(&queue->head);
-    /* Release passes on, to those who load the hint, that consumers are done with these slots. */
-    if (head != hint)
-        atomic_store_explicit(&queue->head_hint, head, memory_order_release);
-    return rondo__place_room(tail, head, capacity);
-}
-
-/* One attempt, within a visit. Load `capacity` first, so that the ring is at least as new. */
+/* One attempt that goes by the hints alone and calls nothing, within a visit. The capacity and the
+ * position are loaded before the ring, so that neither belongs to a later one. */
 RONDO__INLINE enum rondo__push rondo__queue_try_push(struct rondo__queue *queue,
                                                      struct rondo__item item, int64_t capacity,
-                                                     struct rondo__place *tail)
+                                                     uint64_t *position)
 {
-    if (unlikely(!rondo__queue_find_tail(queue, tail)))
-        return RONDO__CLOSED;
-    enum rondo__push room = rondo__queue_room(queue, tail, capacity);
-    if (unlikely(room != RONDO__PUSHED))
-        return room;
-    struct rondo__ring *ring = tail->ring;
-    if (unlikely(item.tag & RONDO__TAG_STAMPED))
-        atomic_store_explicit(&ring->stamps[tail->position & ring->mask], item.stamp,
-                              memory_order_relaxed);
-    __builtin_prefetch(&ring->slots[(tail->position + RONDO__WRITE_AHEAD) & ring->mask], 1);
-    if (unlikely(!rondo__place_write(tail, item.tag, item.payload)))
+    struct rondo__place tail = {.position = atomic_load(&queue->tail_hint)};
+    struct rondo__ring *ring = tail.ring = atomic_load(&queue->tail_ring);
+    uint64_t head = atomic_load(&queue->head_hint);
+    if (unlikely((int64_t)(tail.position - head) >= capacity || tail.position < ring->base ||
+                 !rondo__place_fits(&tail, head)))
+        return RONDO__UNSURE;
+
+    uint64_t mask = ring->mask;
+    tail.slot = &ring->slots[tail.position & mask];
+    __builtin_prefetch(tail.slot, 1);
+    __builtin_prefetch(&ring->slots[(tail.position + RONDO__WRITE_AHEAD) & mask], 1);
+    if (unlikely(rondo__place_load(&tail) >= 0))
         return RONDO__LOST_RACE;
-    /* Release pairs with the load in rondo__queue_find_tail(), which then sees this ring. */
-    atomic_store_explicit(&queue->tail_hint, tail->position + 1, memory_order_release);
+    if (unlikely(item.tag & RONDO__TAG_STAMPED))
+        atomic_store_explicit(&ring->stamps[tail.position & mask], item.stamp,
+                              memory_order_relaxed);
+    if (unlikely(!rondo__place_write(&tail, item.tag, item.payload)))
+        return RONDO__LOST_RACE;
+    /* Release pairs with the loads of the hint, whose threads then see this ring. */
+    atomic_store_explicit(&queue->tail_hint, tail.position + 1, memory_order_release);
+    *position = tail.position;
     return RONDO__PUSHED;
 }
 
-/* The first attempt of rondo__queue_push(), which the caller falls back on. */
+/* One such attempt at any queue. After false, rondo__queue_push() has the answer. */
 RONDO__INLINE bool rondo__queue_push_quickly(struct rondo__queue *queue, struct rondo__item item,
                                              uint64_t *position)
 {
-    struct rondo__place tail;
     rondo__visit visit = rondo__visit_begin(queue->unbounded);
     enum rondo__push push =
-        rondo__queue_try_push(queue, item, atomic_load(&queue->capacity), &tail);
+        rondo__queue_try_push(queue, item, atomic_load(&queue->capacity), position);
     rondo__visit_end(visit);
     if (unlikely(push == RONDO__LOST_RACE))
         rondo__back_off();
-    *position = tail.position;
     return push == RONDO__PUSHED;
 }
 
@@ -244,6 +210,7 @@ RONDO__INLINE bool rondo__queue_claim(struct rondo__queue *queue, struct rondo__
     if (unlikely(item->tag & RONDO__TAG_STAMPED))
         item->stamp = atomic_load(&head->ring->stamps[head->position & head->ring->mask]);
     uint64_t position = head->position;
+    __builtin_prefetch(&head->ring->slots[(position + RONDO__READ_AHEAD) & head->ring->mask]);
     return atomic_compare_exchange_strong(&queue->head, &position, position + 1);
 }
 
