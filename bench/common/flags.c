@@ -97,16 +97,20 @@ void flags_parse(int argc, char **argv, const char *about, const struct flag *fl
         table.count++;
 
     struct argp_option *options = must_calloc((size_t)table.count + 1, sizeof *options);
-    for (int i = 0; i < table.count; i++)
+    char **helps = must_calloc((size_t)table.count + 1, sizeof *helps);
+    for (int i = 0; i < table.count; i++) {
+        helps[i] = help_with_default(&flags[i]);
         options[i] = (struct argp_option){.name = flags[i].name,
                                           .key = FIRST_KEY + i,
                                           .arg = placeholder(&flags[i]),
-                                          .doc = help_with_default(&flags[i])};
+                                          .doc = helps[i]};
+    }
 
     struct argp parser = {.options = options, .parser = on_flag, .doc = about};
     must(argp_parse(&parser, argc, argv, 0, NULL, &table), "argp_parse");
 
     for (int i = 0; i < table.count; i++)
-        free((char *)options[i].doc);
+        free(helps[i]);
+    free(helps);
     free(options);
 }

@@ -23,7 +23,8 @@ struct label label_of(const char *format, ...)
     struct label label;
     va_list arguments;
     va_start(arguments, format);
-    (void)vsnprintf(label.text, sizeof label.text, format, arguments);
+    /* NOLINTNEXTLINE(clang-analyzer-valist.Uninitialized): a false alarm of clang 14 */
+    vsnprintf(label.text, sizeof label.text, format, arguments);
     va_end(arguments);
     return label;
 }
