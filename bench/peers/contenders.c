@@ -1,7 +1,12 @@
-/* The tags:
- *   native   a peer in C or C++              pool     a peer that comes as a whole pool
- *   jdk      a peer in Java                  bounded  a peer whose queue can be given a bound
- *   floor    the least that can be done      bare     a queue without a pool
+/* They run in this order. The floors come next to Rondo, since their figures follow the state of
+ * the machine most closely. The tags:
+ *
+ *   native     a peer in C or C++
+ *   jdk        a peer in Java whose workers run every task
+ *   pool       a peer that comes as a whole pool
+ *   bounded    a peer whose queue can be given a bound
+ *   floor      the least that any pool must do
+ *   bare       a queue without a pool
  *   may-stall  it is stopped early, and that is a result and no failure */
 #include "peers/catalog.h"
 
@@ -12,6 +17,8 @@ const struct contender contenders[] = {
     {"rondo-block", "Rondo, RONDO_BLOCK", "", "pool/pool-rondo", "block"},
     {"rondo-spin", "Rondo, .spin = RONDO_FOREVER", "", "pool/pool-rondo", "spin"},
     {"rondo-fuller", "Rondo, rondo_submit_task", "", "pool/pool-rondo", "fuller"},
+    {"cache-line", "A bare cache-line hand-off", "floor", "pool/pool-floor", "default"},
+    {"futex", "A bare futex wake", "floor", "pool/pool-floor", "futex"},
     {"glib", "GLib", "native pool", "pool/pool-glib", "default"},
     {"libuv", "libuv", "native pool", "pool/pool-libuv", "default"},
     {"tbb", "oneTBB", "native pool", "pool/pool-tbb", "default"},
@@ -26,8 +33,6 @@ const struct contender contenders[] = {
     {"jdk-caller-runs", "JDK, LinkedBlockingQueue, CallerRunsPolicy", "bounded", POOL_JDK,
      "linked-caller-runs"},
     {"jdk-fork-join", "JDK, ForkJoinPool", "jdk pool", POOL_JDK, "fork-join"},
-    {"cache-line", "A bare cache-line hand-off", "floor", "pool/pool-floor", "default"},
-    {"futex", "A bare futex wake", "floor", "pool/pool-floor", "futex"},
     {"rondo-queue", "Rondo's queue", "bare", "queue/queue-rondo", "default"},
     {"ck-ring", "ck_ring", "bare may-stall", "queue/queue-ck", "default"},
     {0},

@@ -15,10 +15,11 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-/* The collector with the highest throughput, on memory that has had its page faults. Lower
- * thresholds get the workers' loops compiled within the warm-up. */
-static const char java[] = "java -XX:+UseParallelGC -Xms512m -Xmn256m -XX:+AlwaysPreTouch "
-                           "-XX:+UseTransparentHugePages -XX:CompileThresholdScaling=0.2 "
+/* The collector with the highest throughput, on memory that has had its page faults. Hot code goes
+ * straight to the optimizing compiler and waits for it: in the background, among a hundred busy
+ * threads, it would not finish within the warm-up. */
+static const char java[] = "java -XX:+UseParallelGC -Xms768m -Xmn512m -XX:+AlwaysPreTouch "
+                           "-XX:+UseTransparentHugePages -XX:-TieredCompilation -Xbatch "
                            "-XX:-UsePerfData -Xlog:disable -Xlog:all=error:stderr -jar";
 
 /* Words with a zero byte after each, as <argz.h> keeps them. */

@@ -26,7 +26,7 @@ static struct label cell_label(const json_t *repeats, const struct figure *figur
 {
     struct label cell = figure_label(repeats, figure);
     double aside = figure->aside ? summarize_figure(repeats, figure->aside).median : NAN;
-    if (!isnan(aside))
+    if (figure->aside && !isnan(aside))
         cell = label_of("%s [%s]", cell.text, figure->aside->format(aside).text);
 
     const char *errors[] = {"stalled", "failed"};

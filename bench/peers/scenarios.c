@@ -43,6 +43,9 @@ static const struct race small_queue = {
     .entrants = "rondo,rondo-block,bounded",
 };
 
+/* Of the JDK's bounded queues one is enough here: both park and wake through the same locks. */
+#define BUSY_ENTRANTS "rondo,cache-line,native,jdk-array,jdk-fork-join"
+
 #define LATENCY_RACE(TITLE, FLAGS, DURATION_FACTOR, ENTRANTS)                                      \
     {                                                                                              \
         .title = "Submit to start, a task every " TITLE, .tags = "latency",                        \
@@ -51,9 +54,9 @@ static const struct race small_queue = {
     }
 
 static const struct race busy_worker =
-    LATENCY_RACE("5 us, one worker", "--gap=5us --workers=1", 1, "rondo,native,jdk,cache-line");
+    LATENCY_RACE("5 us, one worker", "--gap=5us --workers=1", 1, BUSY_ENTRANTS);
 static const struct race busy_pool =
-    LATENCY_RACE("5 us, a worker a CPU", "--gap=5us", 1, "rondo,native,jdk,cache-line");
+    LATENCY_RACE("5 us, a worker a CPU", "--gap=5us", 1, BUSY_ENTRANTS);
 static const struct race quiet_pool =
     LATENCY_RACE("1 ms, a worker a CPU", "--gap=1ms", 3, "rondo,rondo-spin,native,floor");
 

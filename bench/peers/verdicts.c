@@ -78,9 +78,11 @@ static struct label bound_label(const struct target *target)
 
 static struct label rival_label(const struct verdict *verdict)
 {
+    if (!verdict->rival)
+        return label_of("-");
     if (verdict->target->rivals_scenario)
         return label_of("%s in %s", verdict->rival->name, verdict->target->rivals_scenario);
-    return label_of("%s", verdict->rival ? verdict->rival->name : "-");
+    return label_of("%s", verdict->rival->name);
 }
 
 static void add_headings(struct table *table)
