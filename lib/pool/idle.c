@@ -6,6 +6,7 @@
 #define ADAPTIVE_SPIN RONDO_US(30)
 #define POLLS_PER_CLOCK_READ 64
 #define YIELD_INTERVAL RONDO_US(250)
+#define FLOOD_GAP RONDO_US(1)
 #define MOVE_INTERVAL RONDO_MS(1)
 
 /* A worker that has caught up with a stream of tasks keeps off the lines being written, for longer
@@ -86,16 +87,38 @@ static bool find_own_cpu(struct rondo__worker *worker, int64_t now)
     return !worker->shares_its_cpu;
 }
 
+/* On a shared CPU, sleeping would cost a switch for every task. While they come faster than that,
+ * the worker lets the submitter fill the queue instead; see rondo__idle_take_turn(). */
+static bool yield_to_submitter(struct rondo__worker *worker, struct rondo__item *item)
+{
+    sched_yield();
+    return rondo__queue_pop(&worker->pool->queue, item);
+}
+
+bool rondo__idle_take_turn(rondo_pool *pool)
+{
+    int cpu = atomic_load(&pool->shared_cpu);
+    if (cpu == 0 || cpu != sched_getcpu() + 1 || !rondo__worker_is_coming(pool, RONDO__NO_POSITION))
+        return false;
+    sched_yield();
+    return true;
+}
+
 bool rondo__idle_spin(struct rondo__worker *worker, int64_t idle_since, uint64_t run,
                       struct rondo__item *item)
 {
     rondo_pool *pool = worker->pool;
-    uint64_t position;
-    if (spin_length(worker) == 0 || !find_own_cpu(worker, idle_since) ||
-        !watch_head(pool, &position))
+    bool flooded = idle_since - worker->last_idle < (int64_t)run * FLOOD_GAP;
+    worker->last_idle = idle_since;
+    if (spin_length(worker) == 0 || atomic_load(&pool->watched) == atomic_load(&pool->queue.head))
         return false;
-    pause_after_run(pool, run);
-    if (poll_queue(worker, idle_since, &position, item))
+    bool alone = find_own_cpu(worker, idle_since);
+    uint64_t position;
+    if (!(alone || flooded) || !watch_head(pool, &position))
+        return false;
+    if (alone)
+        pause_after_run(pool, run);
+    if (alone ? poll_queue(worker, idle_since, &position, item) : yield_to_submitter(worker, item))
         return true;
     atomic_compare_exchange_strong(&pool->watched, &position, RONDO__NO_POSITION);
     return false;
@@ -109,10 +132,14 @@ static void arrive(struct rondo__worker *worker)
     if (woken_at == 0)
         return;
     int64_t gap = woken_at - atomic_load_explicit(&pool->idle_since, memory_order_relaxed);
-    atomic_store_explicit(&pool->spinning_pays, gap < ADAPTIVE_SPIN, memory_order_relaxed);
+    if (gap < ADAPTIVE_SPIN)
+        atomic_store_explicit(&pool->spinning_pays, true, memory_order_relaxed);
     rondo__sampler_restart(&pool->sampler, gap);
+    int cpu = sched_getcpu();
     worker->shares_its_cpu =
-        sched_getcpu() == atomic_load_explicit(&pool->waker_cpu, memory_order_relaxed);
+        cpu == atomic_load_explicit(&pool->submitter_cpu, memory_order_relaxed);
+    atomic_store_explicit(&pool->shared_cpu, worker->shares_its_cpu ? cpu + 1 : 0,
+                          memory_order_relaxed);
 }
 
 void rondo__idle_sleep(struct rondo__worker *worker, int64_t idle_since, int64_t deadline)

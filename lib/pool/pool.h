@@ -86,13 +86,15 @@ struct rondo_pool {
     atomic_bool growing;
     RONDO__OWN_LINE _Atomic uint64_t watched;
     RONDO__OWN_LINE atomic_int last_woken;
-    atomic_int waker_cpu;
+    atomic_int submitter_cpu;
     _Atomic uint64_t stalled_head;
     _Atomic int64_t stalled_since;
 
     /* See idle.c. */
     RONDO__OWN_LINE atomic_bool spinning_pays;
     _Atomic int64_t idle_since;
+    atomic_int
+        shared_cpu; /* one more than the CPU on which a worker woke beside its submitter, or 0 */
     struct rondo__throttle moves;
 
     /* See room.h. */

@@ -1,6 +1,7 @@
 #include "pool/admission.h"
 
 #include "pool/crew.h"
+#include "pool/idle.h"
 #include "pool/wake.h"
 #include "pool/worker.h"
 
@@ -149,7 +150,10 @@ int rondo__admit(const struct rondo__submission *submission, int64_t at_least)
         if (added < 0)
             return added;
     }
-    switch (enqueue(pool, submission->item, at_least)) {
+    enum rondo__push push = enqueue(pool, submission->item, at_least);
+    if (push == RONDO__FULL && !submission->task->never_wait && rondo__idle_take_turn(pool))
+        push = enqueue(pool, submission->item, at_least);
+    switch (push) {
     case RONDO__PUSHED:
         return 0;
     case RONDO__CLOSED:

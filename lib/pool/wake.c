@@ -20,7 +20,8 @@ static int first_sleeper(rondo_pool *pool)
 /* The caller has set waking_since, which the woken worker clears. */
 static bool wake_first_sleeper(rondo_pool *pool)
 {
-    atomic_store_explicit(&pool->waker_cpu, sched_getcpu(), memory_order_relaxed);
+    if (!rondo__inside_pool(pool))
+        atomic_store_explicit(&pool->submitter_cpu, sched_getcpu(), memory_order_relaxed);
     for (int index; (index = first_sleeper(pool)) != NOBODY;) {
         struct rondo__worker *worker = rondo__pool_worker(pool, index);
         atomic_store(&pool->last_woken, index);

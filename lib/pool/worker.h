@@ -18,7 +18,8 @@ struct rondo__worker {
     _Atomic uint64_t completed;
     bool offering;       /* it is counted in the pool's offers */
     bool deferred_turn;  /* its next task comes from outside the queue, if one waits there */
-    bool shares_its_cpu; /* with the thread that last woke it */
+    bool shares_its_cpu; /* with the submitter that last woke a worker */
+    int64_t last_idle;
     struct rondo__returns returns;
 
     RONDO__OWN_LINE struct rondo__reactor reactor;
