@@ -21,7 +21,7 @@ static int accept_outside_queue(rondo_pool *pool, _Atomic uint64_t *counter, uin
     return rondo__refuse_in_shutdown(pool);
 }
 
-static int run_on_caller(rondo_pool *pool, struct rondo__item item)
+static int run_on_caller(rondo_pool *pool, struct rondo__item *item)
 {
     struct rondo__tally *tally = rondo__pool_tally(pool);
     uint64_t number;
@@ -29,8 +29,8 @@ static int run_on_caller(rondo_pool *pool, struct rondo__item item)
     if (error)
         return error;
     if (rondo__sampler_is_due(&tally->caller_sampler, number)) {
-        item.stamp = rondo__sampler_stamp(&tally->caller_sampler);
-        rondo__sampler_commit(&tally->caller_sampler, number, item.stamp);
+        item->stamp = rondo__sampler_stamp(&tally->caller_sampler);
+        rondo__sampler_commit(&tally->caller_sampler, number, item->stamp);
     }
     rondo__run_here(pool, item);
     return 0;
@@ -104,7 +104,7 @@ static int block(struct rondo__submission *submission, rondo_when_full pool_poli
 {
     rondo_pool *pool = submission->pool;
     if (is_own_worker(pool))
-        return run_on_caller(pool, submission->item);
+        return run_on_caller(pool, &submission->item);
     atomic_fetch_add(&pool->guests, !submission->is_guest);
     submission->is_guest = true;
     struct blocked blocked = {submission, pool_policy, 0};
@@ -120,7 +120,7 @@ static int apply(struct rondo__submission *submission, rondo_when_full pool_poli
     rondo_pool *pool = submission->pool;
     switch (pool_policy == RONDO_ASK ? pool->on_full(submission->task, pool->user) : pool_policy) {
     case RONDO_CALLER_RUNS:
-        return run_on_caller(pool, submission->item);
+        return run_on_caller(pool, &submission->item);
     case RONDO_BLOCK:
         return block(submission, pool_policy);
     case RONDO_DISCARD:

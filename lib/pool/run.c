@@ -137,25 +137,25 @@ static rondo_outcome run_record(struct rondo__runner *runner, struct rondo__task
     return outcome;
 }
 
-static rondo_outcome run_untimed(struct rondo__runner *runner, struct rondo__item item)
+static rondo_outcome run_untimed(struct rondo__runner *runner, const struct rondo__item *item)
 {
-    return item.tag & RONDO__TAG_RECORD ? run_record(runner, item.payload)
-                                        : rondo__run_plain(runner, item);
+    return item->tag & RONDO__TAG_RECORD ? run_record(runner, item->payload)
+                                         : rondo__run_plain(runner, item);
 }
 
-rondo_outcome rondo__run(struct rondo__runner *runner, struct rondo__item item)
+rondo_outcome rondo__run(struct rondo__runner *runner, const struct rondo__item *item)
 {
-    if (likely(!item.stamp))
+    if (likely(!item->stamp))
         return run_untimed(runner, item);
 
     /* Both are recorded afterwards, so that timing a task does not delay it. */
     int64_t start = rondo_now();
     rondo_outcome outcome = run_untimed(runner, item);
-    uint64_t weight = rondo__stamp_weight(item.stamp);
+    uint64_t weight = rondo__stamp_weight(item->stamp);
     if (outcome <= RONDO_FAILED)
         rondo__histogram_add(&runner->pool->run_time, rondo_now() - start, weight);
-    if (item.tag & RONDO__TAG_STAMPED)
-        rondo__histogram_add(&runner->pool->queue_wait, start - rondo__stamp_time(item.stamp),
+    if (item->tag & RONDO__TAG_STAMPED)
+        rondo__histogram_add(&runner->pool->queue_wait, start - rondo__stamp_time(item->stamp),
                              weight);
     return outcome;
 }
@@ -166,7 +166,7 @@ static void leave_and_count(struct rondo__runner *runner, rondo_outcome outcome)
     atomic_fetch_add(&rondo__pool_tally(runner->pool)->ended[outcome], 1);
 }
 
-void rondo__run_here(rondo_pool *pool, struct rondo__item item)
+void rondo__run_here(rondo_pool *pool, const struct rondo__item *item)
 {
     struct rondo__runner runner;
     rondo__runner_enter(&runner, pool);

@@ -32,11 +32,11 @@ bool rondo__inside_pool(const rondo_pool *pool);
 bool rondo__inside_host(const struct rondo__host *host);
 
 /* Runs any item, unless its deadline has passed. The caller counts the outcome. */
-rondo_outcome rondo__run(struct rondo__runner *runner, struct rondo__item item);
+rondo_outcome rondo__run(struct rondo__runner *runner, const struct rondo__item *item);
 
 /* Runs or drops an accepted item on a thread that is not one of the pool's workers, or is busy
  * with another task. The count is the last that they touch of the pool. */
-void rondo__run_here(rondo_pool *pool, struct rondo__item item);
+void rondo__run_here(rondo_pool *pool, const struct rondo__item *item);
 void rondo__drop(rondo_pool *pool, struct rondo__item item, rondo_outcome outcome);
 
 void rondo__report_failure(struct rondo__runner *runner, const struct rondo__task *task, int code);
@@ -58,13 +58,14 @@ RONDO__INLINE int rondo__call(struct rondo__runner *runner, rondo_fn fn, void *a
 }
 
 /* rondo__run() for an item with neither a record nor a stamp. */
-RONDO__INLINE rondo_outcome rondo__run_plain(struct rondo__runner *runner, struct rondo__item item)
+RONDO__INLINE rondo_outcome rondo__run_plain(struct rondo__runner *runner,
+                                             const struct rondo__item *item)
 {
-    rondo_fn fn = rondo__function_at(&runner->pool->functions, item.tag);
-    int code = rondo__call(runner, fn, item.payload);
+    rondo_fn fn = rondo__function_at(&runner->pool->functions, item->tag);
+    int code = rondo__call(runner, fn, item->payload);
     if (likely(code >= 0))
         return RONDO_COMPLETED;
-    rondo__report_failure(runner, &(struct rondo__task){.fn = fn, .arg = item.payload}, code);
+    rondo__report_failure(runner, &(struct rondo__task){.fn = fn, .arg = item->payload}, code);
     return RONDO_FAILED;
 }
 

@@ -47,58 +47,48 @@ RONDO__INLINE bool sample_is_due(rondo_pool *pool)
     return rondo__sampler_is_due(&pool->sampler, tail);
 }
 
-RONDO__INLINE bool is_routine(rondo_pool *pool)
+RONDO__INLINE void wake_for_task(rondo_pool *pool, uint64_t position, bool is_timed)
 {
-    return likely(!(atomic_load(&pool->state) & OFF_THE_FAST_PATH) && !sample_is_due(pool));
+    rondo__wake_for(pool, position, is_timed || position % RONDO__STALL_CHECK_STRIDE == 0);
 }
 
-RONDO__INLINE void wake_for_routine(rondo_pool *pool, uint64_t position)
+RONDO__INLINE enum rondo__push push_timed(rondo_pool *pool, struct rondo__item item,
+                                          int64_t at_least)
 {
-    rondo__wake_for(pool, position, position % RONDO__STALL_CHECK_STRIDE == 0);
-}
-
-RONDO__INLINE bool enqueue_quickly(rondo_pool *pool, struct rondo__item item)
-{
-    uint64_t position;
-    if (!is_routine(pool) || unlikely(!rondo__queue_push_quickly(&pool->queue, item, &position)))
-        return false;
-    wake_for_routine(pool, position);
-    return true;
-}
-
-static enum rondo__push push_timed(rondo_pool *pool, struct rondo__item item, int64_t at_least)
-{
-    if (sample_is_due(pool)) {
+    if (unlikely(sample_is_due(pool))) {
         item.tag |= RONDO__TAG_STAMPED;
         item.stamp = rondo__sampler_stamp(&pool->sampler);
     }
-    uint64_t position;
+    uint64_t position = 0;
     enum rondo__push push = rondo__queue_push(&pool->queue, item, at_least, &position);
-    if (push != RONDO__PUSHED)
+    if (unlikely(push != RONDO__PUSHED))
         return push;
-    rondo__wake_for(pool, position, item.stamp || position % RONDO__STALL_CHECK_STRIDE == 0);
-    if (item.stamp)
+    wake_for_task(pool, position, item.stamp);
+    if (unlikely(item.stamp))
         rondo__sampler_commit(&pool->sampler, position, item.stamp);
     return push;
 }
 
-static enum rondo__push hand_off(rondo_pool *pool, struct rondo__item item)
+static enum rondo__push hand_off(rondo_pool *pool, unsigned tag, void *payload)
 {
     if (!rondo__pool_take_offer(pool))
         return RONDO__FULL;
-    item.tag |= RONDO__TAG_OFFERED;
+    struct rondo__item item = {.tag = tag | RONDO__TAG_OFFERED, .payload = payload};
     enum rondo__push push = push_timed(pool, item, RONDO__NO_BOUND);
     if (push != RONDO__PUSHED)
         atomic_fetch_add(&pool->offers, 1);
     return push;
 }
 
-static enum rondo__push enqueue(rondo_pool *pool, struct rondo__item item, int64_t at_least)
+/* The item comes in its parts, which stay in registers. */
+static enum rondo__push enqueue(rondo_pool *pool, unsigned tag, void *payload, int64_t at_least)
 {
+    struct rondo__item item = {.tag = tag, .payload = payload};
     for (;;) {
         unsigned mode = atomic_load(&pool->state) & RONDO__HAND_OFF;
-        enum rondo__push push = mode ? hand_off(pool, item) : push_timed(pool, item, at_least);
-        if (push != RONDO__FULL || (atomic_load(&pool->state) & RONDO__HAND_OFF) == mode)
+        enum rondo__push push =
+            unlikely(mode) ? hand_off(pool, tag, payload) : push_timed(pool, item, at_least);
+        if (likely(push != RONDO__FULL) || (atomic_load(&pool->state) & RONDO__HAND_OFF) == mode)
             return push;
     }
 }
@@ -122,10 +112,12 @@ static int admit_after_seal(const struct rondo__submission *submission)
     return rondo__refuse_in_shutdown(pool);
 }
 
-static int admit_on_new_thread(rondo_pool *pool, struct rondo__item item)
+static int admit_on_new_thread(const struct rondo__submission *submission)
 {
+    rondo_pool *pool = submission->pool;
     if (atomic_load(&pool->threads) >= atomic_load(&pool->max_size))
         return RONDO__NO_ROOM;
+    struct rondo__item item = submission->item;
     item.tag |= RONDO__TAG_STAMPED;
     item.stamp = (uint64_t)rondo__stamp_time((uint64_t)rondo_now());
     int added = rondo__crew_add(pool, RONDO_MAX_THREADS, &item);
@@ -150,9 +142,10 @@ int rondo__admit(const struct rondo__submission *submission, int64_t at_least)
         if (added < 0)
             return added;
     }
-    enum rondo__push push = enqueue(pool, submission->item, at_least);
+    const struct rondo__item *item = &submission->item;
+    enum rondo__push push = enqueue(pool, item->tag, item->payload, at_least);
     if (push == RONDO__FULL && !submission->task->never_wait && rondo__idle_take_turn(pool))
-        push = enqueue(pool, submission->item, at_least);
+        push = enqueue(pool, item->tag, item->payload, at_least);
     switch (push) {
     case RONDO__PUSHED:
         return 0;
@@ -162,21 +155,21 @@ int rondo__admit(const struct rondo__submission *submission, int64_t at_least)
         return -ENOMEM;
     default:
         look_for_stall(pool);
-        return admit_on_new_thread(pool, submission->item);
+        return admit_on_new_thread(submission);
     }
 }
 
-RONDO__SLOW_PATH static int submit_item(rondo_pool *pool, const rondo_task *task,
-                                        struct rondo__item item)
+static int submit_item(rondo_pool *pool, const rondo_task *task, unsigned tag, void *payload)
 {
-    struct rondo__submission submission = {.pool = pool, .task = task, .item = item};
+    struct rondo__submission submission = {
+        .pool = pool, .task = task, .item = {.tag = tag, .payload = payload}};
     int result = rondo__admit(&submission, 0);
     if (result == RONDO__NO_ROOM)
         result = rondo__apply_policy(&submission);
     if (result < 0)
         atomic_fetch_add(&rondo__pool_tally(pool)->rejected, 1);
-    if (result < 0 && item.tag & RONDO__TAG_RECORD)
-        rondo__slab_give(&pool->records, NULL, item.payload);
+    if (result < 0 && tag & RONDO__TAG_RECORD)
+        rondo__slab_give(&pool->records, NULL, payload);
     if (submission.is_guest)
         atomic_fetch_sub(&pool->guests, 1);
     return result;
@@ -184,10 +177,8 @@ RONDO__SLOW_PATH static int submit_item(rondo_pool *pool, const rondo_task *task
 
 static int submit_record(rondo_pool *pool, const rondo_task *task)
 {
-    struct rondo__item item = rondo__item_of(new_record(pool, task));
-    if (!item.payload)
-        return -ENOMEM;
-    return enqueue_quickly(pool, item) ? 0 : submit_item(pool, task, item);
+    struct rondo__task *record = new_record(pool, task);
+    return record ? submit_item(pool, task, RONDO__TAG_RECORD, record) : -ENOMEM;
 }
 
 static int refuse_null(const rondo_pool *pool)
@@ -203,12 +194,11 @@ RONDO__SLOW_PATH static int submit_plain_slowly(rondo_pool *pool, rondo_fn fn, v
         return refuse_null(pool);
     if (lost_race)
         rondo__back_off();
-    struct rondo__item item = {.payload = arg};
-    bool numbered = rondo__function_number(&pool->functions, fn, &item.tag);
-    if (numbered && !lost_race && enqueue_quickly(pool, item))
-        return 0;
     rondo_task task = {.fn = fn, .arg = arg, .never_wait = never_wait};
-    return numbered ? submit_item(pool, &task, item) : submit_record(pool, &task);
+    unsigned number;
+    return rondo__function_number(&pool->functions, fn, &number)
+               ? submit_item(pool, &task, number, arg)
+               : submit_record(pool, &task);
 }
 
 /* With no call before its last step, this needs next to no stack frame. */
@@ -218,12 +208,13 @@ RONDO__INLINE int submit_plain(rondo_pool *pool, rondo_fn fn, void *arg, bool ne
     enum rondo__push push = RONDO__UNSURE;
     uint64_t position;
     if (likely(pool && fn && rondo__function_at(&pool->functions, item.tag) == fn &&
-               !pool->queue.unbounded && is_routine(pool)))
+               !pool->queue.unbounded && !(atomic_load(&pool->state) & OFF_THE_FAST_PATH) &&
+               !sample_is_due(pool)))
         push = rondo__queue_try_push(&pool->queue, item, atomic_load(&pool->queue.capacity),
                                      &position);
     if (unlikely(push != RONDO__PUSHED))
         return submit_plain_slowly(pool, fn, arg, never_wait, push == RONDO__LOST_RACE);
-    wake_for_routine(pool, position);
+    wake_for_task(pool, position, false);
     return 0;
 }
 
@@ -269,9 +260,8 @@ int rondo_submit_batch_sized(rondo_pool *pool, const rondo_task *tasks, size_t c
 bool rondo__pool_post(rondo_pool *pool, struct rondo__task *task)
 {
     /* Behind tasks that already wait outside, so that their order is kept. */
-    struct rondo__item item = rondo__item_of(task);
     if (!(atomic_load(&pool->state) & RONDO__DEFERRED) &&
-        (enqueue_quickly(pool, item) || enqueue(pool, item, 0) == RONDO__PUSHED))
+        enqueue(pool, RONDO__TAG_RECORD, task, 0) == RONDO__PUSHED)
         return true;
     return rondo__deferred_add(pool, task, true);
 }

@@ -101,8 +101,8 @@ RONDO__INLINE void run_task(struct rondo__worker *worker, struct rondo__item ite
     rondo__room_made(pool);
 
     rondo_outcome outcome = unlikely(item.tag & NOT_PLAIN)
-                                ? rondo__run(&worker->runner, item)
-                                : rondo__run_plain(&worker->runner, item);
+                                ? rondo__run(&worker->runner, &item)
+                                : rondo__run_plain(&worker->runner, &item);
     atomic_store_explicit(&worker->runner.fn, NULL, memory_order_relaxed);
 
     /* The offer comes before the count, so that a pool that is seen idle accepts a task. */

@@ -171,8 +171,7 @@ static uint64_t find_head(struct rondo__queue *queue, uint64_t tail, int64_t cap
     return head;
 }
 
-/* Brings the hints up to date, and adds a ring if that helps. RONDO__UNSURE means: try again. */
-static enum rondo__push make_sure(struct rondo__queue *queue, int64_t capacity)
+enum rondo__push rondo__queue_make_sure(struct rondo__queue *queue, int64_t capacity)
 {
     struct rondo__place tail;
     if (!find_tail(queue, &tail))
@@ -185,23 +184,6 @@ static enum rondo__push make_sure(struct rondo__queue *queue, int64_t capacity)
     if (!queue->unbounded)
         return RONDO__FULL;
     return add_ring(queue, tail.ring, RONDO__SEGMENT_SLOTS) ? RONDO__NO_MEMORY : RONDO__UNSURE;
-}
-
-enum rondo__push rondo__queue_push(struct rondo__queue *queue, struct rondo__item item,
-                                   int64_t at_least, uint64_t *position)
-{
-    enum rondo__push push;
-    rondo__visit visit = rondo__visit_begin(queue->unbounded);
-    do {
-        int64_t capacity = rondo__max(atomic_load(&queue->capacity), at_least);
-        push = rondo__queue_try_push(queue, item, capacity, position);
-        if (push == RONDO__LOST_RACE)
-            rondo__back_off();
-        if (push != RONDO__PUSHED)
-            push = make_sure(queue, capacity);
-    } while (push == RONDO__UNSURE);
-    rondo__visit_end(visit);
-    return push;
 }
 
 uint64_t rondo__queue_tail(struct rondo__queue *queue)

@@ -87,9 +87,8 @@ int rondo__queue_reserve(struct rondo__queue *queue, int64_t count);
 /* Refuses every later push. What is queued can still be popped. */
 void rondo__queue_close(struct rondo__queue *queue);
 
-/* The bound is the capacity or, as far as the ring allows, `at_least`. */
-enum rondo__push rondo__queue_push(struct rondo__queue *queue, struct rondo__item item,
-                                   int64_t at_least, uint64_t *position);
+/* Brings the hints up to date, and adds a ring if that helps. RONDO__UNSURE means: try again. */
+enum rondo__push rondo__queue_make_sure(struct rondo__queue *queue, int64_t capacity);
 
 /* The position that the next item will get. */
 uint64_t rondo__queue_tail(struct rondo__queue *queue);
@@ -161,17 +160,24 @@ RONDO__INLINE enum rondo__push rondo__queue_try_push(struct rondo__queue *queue,
     return RONDO__PUSHED;
 }
 
-/* One such attempt at any queue. After false, rondo__queue_push() has the answer. */
-RONDO__INLINE bool rondo__queue_push_quickly(struct rondo__queue *queue, struct rondo__item item,
-                                             uint64_t *position)
+/* The bound is the capacity or, as far as the ring allows, `at_least`. */
+RONDO__INLINE enum rondo__push rondo__queue_push(struct rondo__queue *queue,
+                                                 struct rondo__item item, int64_t at_least,
+                                                 uint64_t *position)
 {
+    enum rondo__push push;
     rondo__visit visit = rondo__visit_begin(queue->unbounded);
-    enum rondo__push push =
-        rondo__queue_try_push(queue, item, atomic_load(&queue->capacity), position);
+    do {
+        int64_t capacity = rondo__max(atomic_load(&queue->capacity), at_least);
+        push = rondo__queue_try_push(queue, item, capacity, position);
+        if (likely(push == RONDO__PUSHED))
+            break;
+        if (push == RONDO__LOST_RACE)
+            rondo__back_off();
+        push = rondo__queue_make_sure(queue, capacity);
+    } while (push == RONDO__UNSURE);
     rondo__visit_end(visit);
-    if (unlikely(push == RONDO__LOST_RACE))
-        rondo__back_off();
-    return push == RONDO__PUSHED;
+    return push;
 }
 
 /* Finds the oldest item, within a visit. False if there is none. */
