@@ -6,6 +6,7 @@
 #include "pool/wake.h"
 
 #define NOT_PLAIN (RONDO__TAG_RECORD | RONDO__TAG_STAMPED)
+#define RETIREMENT_RETRY RONDO_MS(1)
 
 enum search {
     FOUND,
@@ -77,17 +78,21 @@ static enum search wait_for_task(struct rondo__worker *worker, uint64_t run,
                                  struct rondo__item *item)
 {
     int64_t idle_since = rondo_now();
+    int64_t not_before = 0;
     enum search search = NOTHING;
     for (; search == NOTHING; run = 0) {
         rondo__worker_offer(worker);
         if (rondo__idle_spin(worker, idle_since, run, item))
             return FOUND;
-        int64_t retirement = retirement_time(worker->pool, idle_since);
+        int64_t retirement = rondo__max(retirement_time(worker->pool, idle_since), not_before);
         rondo__idle_sleep(worker, idle_since, retirement);
         search = look(worker, item);
-        if (search == NOTHING && retirement != RONDO_FOREVER && rondo_now() >= retirement &&
-            rondo__crew_retire(worker, true))
+        if (search != NOTHING || retirement == RONDO_FOREVER || rondo_now() < retirement)
+            continue;
+        if (rondo__crew_retire(worker, true))
             return RETIRED;
+        /* The submitter that took its offer may need this CPU to send the task. */
+        not_before = rondo_now() + RETIREMENT_RETRY;
     }
     return search;
 }
