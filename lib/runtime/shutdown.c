@@ -164,7 +164,8 @@ int rondo_shutdown(rondo_runtime *rt, int64_t timeout)
     if (rt->shutdown.outcome && !decided_before)
         return work_is_left();
     wait_for_threads(rt, deadline);
-    return is_drained(rt) ? 0 : work_is_left();
+    /* After a full drain, the counters differ only while a late submit is being refused. */
+    return !rt->shutdown.outcome || is_drained(rt) ? 0 : work_is_left();
 }
 
 /* On the keeper, so that it cannot free the runtime while the closing thread still posts to it. */
