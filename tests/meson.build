@@ -16,7 +16,12 @@ subdir('support')
 #   backends  default both; [''] runs it once, without RONDO_BACKEND
 #   slow      true to run it again in the suite "slow", where quick_or_slow() gives more rounds
 cmocka_suites = {}
+subdir('base')
+subdir('reactor')
 subdir('pool')
+subdir('runtime')
+subdir('queue')
+subdir('model')
 
 foreach path, settings : cmocka_suites
   program = executable(

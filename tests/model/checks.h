@@ -1,0 +1,14 @@
+/* Every list of checks. A new subject adds its own here. */
+#ifndef MODEL_CHECKS_H
+#define MODEL_CHECKS_H
+
+#include "scheduler/model.h"
+
+extern const struct model_check queue_checks[];
+extern const struct model_check slab_checks[];
+extern const struct model_check pool_checks[];
+
+static const struct model_check *const all_checks[] = {queue_checks, slab_checks, pool_checks,
+                                                       NULL};
+
+#endif

@@ -1,0 +1,226 @@
+/* The kernel and the C library, as the code under test sees them. The linker sends each call of
+ * NAME to __wrap_NAME; meson.build lists the names. */
+#include "internal.h"
+
+#include "base/clock.h"
+
+#include <limits.h>
+#include <linux/futex.h>
+#include <pthread.h>
+#include <stdarg.h>
+#include <sys/epoll.h>
+#include <sys/eventfd.h>
+#include <sys/syscall.h>
+
+#define MOST_DESCRIPTORS 64
+
+/* Numbers are not used twice, so a late write to a closed descriptor is seen. */
+static struct descriptor {
+    bool open;
+    bool signalled; /* an eventfd's edge */
+    int watched;    /* by an epoll descriptor */
+} descriptors[MOST_DESCRIPTORS];
+
+static int descriptors_used;
+
+void system_reset(void)
+{
+    descriptors_used = 0;
+}
+
+int system_open_descriptors(void)
+{
+    int count = 0;
+    for (int fd = 0; fd < descriptors_used; fd++)
+        count += descriptors[fd].open;
+    return count;
+}
+
+static int64_t deadline_of(const struct timespec *time)
+{
+    return time ? RONDO_S(time->tv_sec) + time->tv_nsec : RONDO_FOREVER;
+}
+
+/* A stand-in keeps the signature of what it replaces. */
+#pragma GCC diagnostic ignored "-Wunused-parameter"
+/* NOLINTBEGIN(misc-unused-parameters, readability-non-const-parameter) */
+
+int __wrap_clock_gettime(clockid_t clock, struct timespec *time)
+{
+    *time = rondo__timespec(threads_read_clock());
+    return 0;
+}
+
+int __wrap_clock_nanosleep(clockid_t clock, int flags, const struct timespec *until, void *left)
+{
+    MODEL_REQUIRE(flags == TIMER_ABSTIME, "a relative sleep is not modelled");
+    model_wait(until, deadline_of(until));
+    return 0;
+}
+
+static long futex_wait(const uint32_t *word, uint32_t expected, const struct timespec *until)
+{
+    model_step(word, false, "futex wait");
+    bool changed = *word != expected;
+    if (!changed && model_wait(word, deadline_of(until)))
+        return 0;
+    errno = changed ? EAGAIN : ETIMEDOUT;
+    return -1;
+}
+
+long __wrap_syscall(long number, ...)
+{
+    MODEL_REQUIRE(number == SYS_futex, "system call %ld is not modelled", number);
+    va_list arguments;
+    va_start(arguments, number);
+    uint32_t *word = va_arg(arguments, uint32_t *);
+    int operation = va_arg(arguments, int);
+    uint32_t value = va_arg(arguments, uint32_t);
+    bool waits = operation == FUTEX_WAIT_BITSET_PRIVATE;
+    const struct timespec *until = waits ? va_arg(arguments, struct timespec *) : NULL;
+    va_end(arguments);
+    if (waits)
+        return futex_wait(word, value, until);
+    MODEL_REQUIRE(operation == FUTEX_WAKE_PRIVATE, "futex operation %d is not modelled", operation);
+    model_step(NULL, false, "futex wake"); /* which may name freed memory */
+    model_wake(word, (int)value);
+    return 0;
+}
+
+/* The first byte of a mutex says whether it is held. */
+int __wrap_pthread_mutex_lock(pthread_mutex_t *mutex)
+{
+    bool *held = model_step(mutex, false, "mutex lock");
+    while (*held)
+        model_wait(mutex, RONDO_FOREVER);
+    *held = true;
+    threads_count_mutex(1);
+    return 0;
+}
+
+int __wrap_pthread_mutex_unlock(pthread_mutex_t *mutex)
+{
+    bool *held = (bool *)mutex;
+    MODEL_REQUIRE(!heap_is_freed(mutex) && *held, "a mutex is unlocked that is not held");
+    *held = false;
+    threads_count_mutex(-1);
+    model_wake(mutex, INT_MAX);
+    return 0;
+}
+
+int __wrap_pthread_cond_clockwait(pthread_cond_t *condition, pthread_mutex_t *mutex,
+                                  clockid_t clock, const struct timespec *until)
+{
+    __wrap_pthread_mutex_unlock(mutex);
+    bool woken = model_wait(condition, deadline_of(until));
+    __wrap_pthread_mutex_lock(mutex);
+    return woken ? 0 : ETIMEDOUT;
+}
+
+int __wrap_pthread_cond_signal(pthread_cond_t *condition)
+{
+    model_wake(model_step(condition, false, "condition signal"), 1);
+    return 0;
+}
+
+int __wrap_rondo__thread_start(pthread_t *thread, size_t stack, void *(*body)(void *), void *arg)
+{
+    *thread = (pthread_t)model_spawn(body, arg);
+    return 0;
+}
+
+pthread_t __wrap_pthread_self(void)
+{
+    return (pthread_t)model_self();
+}
+
+int __wrap_pthread_join(pthread_t thread, void **result)
+{
+    model_join((int)thread);
+    return 0;
+}
+
+int __wrap_pthread_tryjoin_np(pthread_t thread, void **result)
+{
+    model_step(NULL, false, "try to join");
+    return model_has_exited((int)thread) ? 0 : EBUSY;
+}
+
+static int open_descriptor(void)
+{
+    MODEL_REQUIRE(descriptors_used < MOST_DESCRIPTORS, "too many descriptors");
+    descriptors[descriptors_used] = (struct descriptor){.open = true};
+    return descriptors_used++;
+}
+
+static struct descriptor *use_descriptor(int fd, const char *site)
+{
+    model_step(NULL, false, site);
+    MODEL_REQUIRE(fd >= 0 && fd < descriptors_used && descriptors[fd].open,
+                  "%s on a closed descriptor", site);
+    return &descriptors[fd];
+}
+
+int __wrap_eventfd(unsigned count, int flags)
+{
+    return open_descriptor();
+}
+
+int __wrap_epoll_create1(int flags)
+{
+    return open_descriptor();
+}
+
+int __wrap_close(int fd)
+{
+    use_descriptor(fd, "close")->open = false;
+    return 0;
+}
+
+int __wrap_eventfd_write(int fd, eventfd_t value)
+{
+    struct descriptor *event = use_descriptor(fd, "eventfd write");
+    event->signalled = true;
+    model_wake(event, 1);
+    return 0;
+}
+
+int __wrap_epoll_ctl(int epoll_fd, int operation, int fd, struct epoll_event *event)
+{
+    descriptors[epoll_fd].watched = fd;
+    return 0;
+}
+
+int __wrap_epoll_wait(int epoll_fd, struct epoll_event *events, int most, int milliseconds)
+{
+    struct descriptor *event = &descriptors[use_descriptor(epoll_fd, "epoll wait")->watched];
+    if (!event->signalled)
+        model_wait(event, milliseconds < 0 ? RONDO_FOREVER
+                                           : threads_read_clock() + RONDO_MS(milliseconds));
+    bool signalled = event->signalled;
+    event->signalled = false;
+    return signalled;
+}
+
+/* NOLINTEND(misc-unused-parameters, readability-non-const-parameter) */
+
+int __wrap_sched_getcpu(void)
+{
+    return model_self() % 2;
+}
+
+bool __wrap_rondo__cpus_step_aside(void)
+{
+    return !model_goes_wrong();
+}
+
+/* These two stand for every call that makes no difference to a schedule, whatever its arguments. */
+int model_return_zero(void)
+{
+    return 0;
+}
+
+int model_return_one(void)
+{
+    return 1;
+}
