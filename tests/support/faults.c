@@ -61,6 +61,7 @@ static bool must_fail(enum call call)
 
 #define WRAP(call, failure, type, name, parameters, arguments)                                     \
     type __real_##name parameters;                                                                 \
+    type __wrap_##name parameters;                                                                 \
     type __wrap_##name parameters                                                                  \
     {                                                                                              \
         return must_fail(call) ? (failure) : __real_##name arguments;                              \

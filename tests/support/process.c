@@ -7,6 +7,7 @@
 #include <string.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
 
 static bool starts_with(const char *text, const char *prefix)
@@ -40,6 +41,20 @@ int64_t sum_over_threads(const char *prefix, int64_t (*measure)(pid_t thread))
     }
     closedir(threads);
     return sum;
+}
+
+int64_t is_asleep(pid_t thread)
+{
+    return *thread_status(thread, "State") == 'S';
+}
+
+int64_t time_on_cpu(pid_t thread)
+{
+    /* The kernel's MAKE_THREAD_CPUCLOCK(thread, CPUCLOCK_SCHED): libc wants a pthread_t. */
+    clockid_t clock = (clockid_t)(~(unsigned)thread << 3 | 6);
+    struct timespec time = {0};
+    clock_gettime(clock, &time);
+    return time.tv_sec * 1000000000 + time.tv_nsec;
 }
 
 int count_threads(void)

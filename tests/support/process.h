@@ -15,6 +15,10 @@ int count_descriptors(const char *kind);
  * counts them. */
 int64_t sum_over_threads(const char *prefix, int64_t (*measure)(pid_t thread));
 
+/* Two measures: 1 or 0, and nanoseconds. */
+int64_t is_asleep(pid_t thread);
+int64_t time_on_cpu(pid_t thread);
+
 /* What follows "FIELD:" in the thread's status file, until the next call; "" if it has ended. */
 const char *thread_status(pid_t thread, const char *field);
 

@@ -6,6 +6,11 @@ int do_nothing(void *arg)
     return 0;
 }
 
+int submit_nothing(void *pool)
+{
+    return rondo_submit(pool, do_nothing, NULL);
+}
+
 int count_up(void *counter)
 {
     atomic_fetch_add((atomic_int *)counter, 1);

@@ -9,6 +9,9 @@
 
 int do_nothing(void *arg);
 
+/* Submits do_nothing(). */
+int submit_nothing(void *pool);
+
 /* Adds one to an atomic_int. */
 int count_up(void *counter);
 atomic_int *new_counter(void);

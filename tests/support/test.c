@@ -67,6 +67,7 @@ int main(int argc, char **argv)
     }
     if (argc > 1)
         cmocka_set_test_filter(argv[1]);
+    pthread_setname_np(pthread_self(), "test"); /* tests tell the library's threads by name */
     fixture_take_baseline();
     return _cmocka_run_group_tests(program_invocation_short_name, tests, test_count, NULL, NULL) !=
            0;

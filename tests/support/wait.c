@@ -39,6 +39,11 @@ int gate_wait(void *gate)
     return 0;
 }
 
+void gate_wait_in_hook(void *gate)
+{
+    gate_wait(gate);
+}
+
 void gate_let_one_through(struct gate *gate)
 {
     sem_post(&gate->passes);

@@ -31,8 +31,9 @@ struct gate {
 /* A closed gate. The fixture opens and frees it. */
 struct gate *new_gate(void);
 
-/* A task: waits at the gate. */
+/* Waits at the gate: as a task, and as a hook or cleanup. */
 int gate_wait(void *gate);
+void gate_wait_in_hook(void *gate);
 
 void gate_let_one_through(struct gate *gate);
 void gate_open(struct gate *gate);

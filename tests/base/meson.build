@@ -1,0 +1,7 @@
+inside = {'library': rondo_internal_dep, 'backends': ['']}
+cmocka_suites += {
+  'base/clock': inside,
+  'base/cpus': inside,
+  'base/histogram': inside,
+  'base/memory': inside,
+}
