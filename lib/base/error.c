@@ -1,19 +1,21 @@
 #include "base/error.h"
 
+#include "base/local.h"
+
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
 
-_Thread_local struct rondo__error rondo__last_error;
+_Thread_local struct rondo__local rondo__local;
 
 const char *rondo_error(void)
 {
-    return rondo__last_error.text;
+    return rondo__this_thread()->error.text;
 }
 
 int rondo__fail_with(int code, const char *text)
 {
-    struct rondo__error *error = &rondo__last_error;
+    struct rondo__error *error = &rondo__this_thread()->error;
     size_t length = strnlen(text, sizeof error->text - 1);
     memmove(error->text, text, length);
     error->text[length] = '\0';

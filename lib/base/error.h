@@ -13,8 +13,6 @@ struct rondo__error {
     char text[RONDO__ERROR_SIZE];
 };
 
-extern _Thread_local struct rondo__error rondo__last_error;
-
 /* rondo_fail() for the library's own use: compilers and analysers can see what it returns. */
 #define RONDO__FAIL(code, ...) (rondo_fail((code), __VA_ARGS__), (code))
 

@@ -1,8 +1,8 @@
 #include "base/keeper.h"
 
 #include "base/clock.h"
-#include "base/error.h"
 #include "base/futex.h"
+#include "base/local.h"
 #include "base/thread.h"
 
 struct rondo__call {
@@ -58,7 +58,7 @@ static void answer_call(struct rondo__keeper *keeper)
     keeper->calls = call->next;
     pthread_mutex_unlock(&keeper->lock);
     call->result = call->fn(call->arg);
-    call->error = rondo__last_error;
+    call->error = rondo__this_thread()->error;
     rondo__latch_raise(&call->done);
     pthread_mutex_lock(&keeper->lock);
 }

@@ -53,7 +53,7 @@ static void *worker_thread(void *arg)
     rondo__thread_name(pool->thread_prefix, (unsigned)worker->index + 1);
     worker->thread_id = gettid();
     int error = rondo__reactor_open(&worker->reactor, &pool->host->backend);
-    worker->start_error = rondo__last_error;
+    worker->start_error = rondo__this_thread()->error;
     worker->start_error.code = error;
     rondo__latch_raise(&worker->prepared);
 

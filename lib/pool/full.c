@@ -3,16 +3,14 @@
 
 #include "pool/room.h"
 
-/* How many policies are being applied on this thread: each may run user code that submits. */
-static _Thread_local int nesting;
-
 static int reject(rondo_pool *pool)
 {
     return rondo__fail_with(-EAGAIN, pool->full_message);
 }
 
 /* Counts first and checks second, so that a shutdown either sees the task or is seen by it. */
-static int accept_outside_queue(rondo_pool *pool, _Atomic uint64_t *counter, uint64_t *number)
+RONDO__INLINE int accept_outside_queue(rondo_pool *pool, _Atomic uint64_t *counter,
+                                       uint64_t *number)
 {
     *number = atomic_fetch_add(counter, 1);
     if (!rondo__is_refusing(pool))
@@ -21,7 +19,7 @@ static int accept_outside_queue(rondo_pool *pool, _Atomic uint64_t *counter, uin
     return rondo__refuse_in_shutdown(pool);
 }
 
-static int run_on_caller(rondo_pool *pool, struct rondo__item *item)
+RONDO__INLINE int run_on_caller(rondo_pool *pool, struct rondo__item *item)
 {
     struct rondo__tally *tally = rondo__pool_tally(pool);
     uint64_t number;
@@ -32,7 +30,11 @@ static int run_on_caller(rondo_pool *pool, struct rondo__item *item)
         item->stamp = rondo__sampler_stamp(&tally->caller_sampler);
         rondo__sampler_commit(&tally->caller_sampler, number, item->stamp);
     }
-    rondo__run_here(pool, item);
+    struct rondo__runner runner;
+    rondo__runner_enter(&runner, pool);
+    rondo_outcome outcome = rondo__run(&runner, item);
+    rondo__runner_leave(&runner);
+    atomic_fetch_add(&tally->ended[outcome], 1); /* from here on, the pool may be freed */
     return 0;
 }
 
@@ -93,7 +95,7 @@ static bool try_again(void *arg)
 /* The outermost runner on a worker's thread is that worker. */
 static bool is_own_worker(const rondo_pool *pool)
 {
-    const struct rondo__runner *runner = rondo__runner;
+    const struct rondo__runner *runner = rondo__this_thread()->runner;
     while (runner && runner->outer)
         runner = runner->outer;
     return runner && runner->returns && runner->pool == pool;
@@ -137,14 +139,15 @@ int rondo__apply_policy(struct rondo__submission *submission)
     rondo_pool *pool = submission->pool;
     if (submission->task->never_wait)
         return reject(pool);
-    if (nesting == RONDO_MAX_NESTING)
+    int *nesting = &rondo__this_thread()->policy_nesting;
+    if (*nesting == RONDO_MAX_NESTING)
         return RONDO__FAIL(-EAGAIN, "pool \"%s\" is full, and this thread is already %d tasks deep",
-                           pool->name, nesting);
+                           pool->name, *nesting);
     int result;
-    nesting++;
+    ++*nesting;
     do
         result = apply(submission, atomic_load(&pool->when_full));
     while (result == RONDO__NO_ROOM);
-    nesting--;
+    --*nesting;
     return result;
 }

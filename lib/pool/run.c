@@ -5,25 +5,9 @@
 
 #define DROP_LINE_INTERVAL RONDO_S(1)
 
-_Thread_local struct rondo__runner *rondo__runner;
-
-void rondo__runner_enter(struct rondo__runner *runner, rondo_pool *pool)
-{
-    runner->pool = pool;
-    runner->outer = rondo__runner;
-    runner->error = &rondo__last_error;
-    runner->returns = NULL;
-    rondo__runner = runner;
-}
-
-void rondo__runner_leave(struct rondo__runner *runner)
-{
-    rondo__runner = runner->outer;
-}
-
 bool rondo__inside_pool(const rondo_pool *pool)
 {
-    const struct rondo__runner *runner = rondo__runner;
+    const struct rondo__runner *runner = rondo__this_thread()->runner;
     while (runner && runner->pool != pool)
         runner = runner->outer;
     return runner != NULL;
@@ -31,7 +15,7 @@ bool rondo__inside_pool(const rondo_pool *pool)
 
 bool rondo__inside_host(const struct rondo__host *host)
 {
-    const struct rondo__runner *runner = rondo__runner;
+    const struct rondo__runner *runner = rondo__this_thread()->runner;
     while (runner && runner->pool->host != host)
         runner = runner->outer;
     return runner != NULL;
@@ -62,7 +46,7 @@ static rondo_task_report report_of(const rondo_pool *pool, const struct rondo__t
 void rondo__report_failure(struct rondo__runner *runner, const struct rondo__task *task, int code)
 {
     struct rondo__host *host = runner->pool->host;
-    struct rondo__error error = *runner->error; /* the handler may make calls that fail */
+    struct rondo__error error = runner->thread->error; /* the handler may make calls that fail */
     rondo_task_report report =
         report_of(runner->pool, task, RONDO_FAILED, code,
                   error.code == code ? error.text : rondo__code_in_words(code));
@@ -160,19 +144,6 @@ rondo_outcome rondo__run(struct rondo__runner *runner, const struct rondo__item 
     return outcome;
 }
 
-static void leave_and_count(struct rondo__runner *runner, rondo_outcome outcome)
-{
-    rondo__runner_leave(runner);
-    atomic_fetch_add(&rondo__pool_tally(runner->pool)->ended[outcome], 1);
-}
-
-void rondo__run_here(rondo_pool *pool, const struct rondo__item *item)
-{
-    struct rondo__runner runner;
-    rondo__runner_enter(&runner, pool);
-    leave_and_count(&runner, rondo__run(&runner, item));
-}
-
 void rondo__drop(rondo_pool *pool, struct rondo__item item, rondo_outcome outcome)
 {
     struct rondo__task plain = {.fn = rondo__function_at(&pool->functions, item.tag),
@@ -180,5 +151,6 @@ void rondo__drop(rondo_pool *pool, struct rondo__item item, rondo_outcome outcom
     struct rondo__runner runner;
     rondo__runner_enter(&runner, pool);
     drop_task(&runner, item.tag & RONDO__TAG_RECORD ? item.payload : &plain, outcome);
-    leave_and_count(&runner, outcome);
+    rondo__runner_leave(&runner);
+    atomic_fetch_add(&rondo__pool_tally(pool)->ended[outcome], 1);
 }

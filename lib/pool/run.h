@@ -2,7 +2,7 @@
 #ifndef RONDO_POOL_RUN_H
 #define RONDO_POOL_RUN_H
 
-#include "base/error.h"
+#include "base/local.h"
 #include "pool/pool.h"
 
 #define RONDO__SHOWN_NAME_SIZE 64
@@ -10,8 +10,8 @@
 /* A thread that is ending tasks of a pool: a worker, or for a moment a submitter. */
 struct rondo__runner {
     rondo_pool *pool;
-    struct rondo__runner *outer;    /* the one that this thread was in before */
-    struct rondo__error *error;     /* the thread's, found once */
+    struct rondo__runner *outer; /* the one that this thread was in before */
+    struct rondo__local *thread;
     struct rondo__returns *returns; /* a worker's; else NULL */
 
     /* What it is running, for other threads to report. The name is a copy, since the task may
@@ -21,11 +21,19 @@ struct rondo__runner {
     atomic_char name[RONDO__SHOWN_NAME_SIZE];
 };
 
-/* The innermost on this thread, or NULL. */
-extern _Thread_local struct rondo__runner *rondo__runner;
+RONDO__INLINE void rondo__runner_enter(struct rondo__runner *runner, rondo_pool *pool)
+{
+    runner->pool = pool;
+    runner->thread = rondo__this_thread();
+    runner->outer = runner->thread->runner;
+    runner->returns = NULL;
+    runner->thread->runner = runner;
+}
 
-void rondo__runner_enter(struct rondo__runner *runner, rondo_pool *pool);
-void rondo__runner_leave(struct rondo__runner *runner);
+RONDO__INLINE void rondo__runner_leave(struct rondo__runner *runner)
+{
+    runner->thread->runner = runner->outer;
+}
 
 /* Whether this thread is inside a task or callback of the pool, or of any pool of the host. */
 bool rondo__inside_pool(const rondo_pool *pool);
@@ -34,9 +42,7 @@ bool rondo__inside_host(const struct rondo__host *host);
 /* Runs any item, unless its deadline has passed. The caller counts the outcome. */
 rondo_outcome rondo__run(struct rondo__runner *runner, const struct rondo__item *item);
 
-/* Runs or drops an accepted item on a thread that is not one of the pool's workers, or is busy
- * with another task. The count is the last that they touch of the pool. */
-void rondo__run_here(rondo_pool *pool, const struct rondo__item *item);
+/* Drops an accepted item, on any thread. Counting it is the last that this touches of the pool. */
 void rondo__drop(rondo_pool *pool, struct rondo__item item, rondo_outcome outcome);
 
 void rondo__report_failure(struct rondo__runner *runner, const struct rondo__task *task, int code);
@@ -53,7 +59,7 @@ RONDO__INLINE int rondo__call(struct rondo__runner *runner, rondo_fn fn, void *a
 {
     atomic_store_explicit(&runner->arg, arg, memory_order_relaxed);
     atomic_store_explicit(&runner->fn, fn, memory_order_relaxed);
-    runner->error->code = 0;
+    runner->thread->error.code = 0;
     return fn(arg);
 }
 

@@ -127,12 +127,12 @@ static int admit_on_new_thread(const struct rondo__submission *submission)
 /* The queue may be full only because the worker that was on its way has stalled. */
 static void look_for_stall(rondo_pool *pool)
 {
-    static _Thread_local unsigned refusals;
-    if (atomic_load(&pool->reserves) != 0 && refusals++ % RONDO__STALL_CHECK_STRIDE == 0)
+    if (atomic_load(&pool->reserves) != 0 &&
+        rondo__this_thread()->full_queues++ % RONDO__STALL_CHECK_STRIDE == 0)
         rondo__wake_if_stalled(pool);
 }
 
-int rondo__admit(const struct rondo__submission *submission, int64_t at_least)
+RONDO__INLINE int admit(const struct rondo__submission *submission, int64_t at_least)
 {
     rondo_pool *pool = submission->pool;
     if (rondo__is_refusing(pool))
@@ -159,11 +159,16 @@ int rondo__admit(const struct rondo__submission *submission, int64_t at_least)
     }
 }
 
+int rondo__admit(const struct rondo__submission *submission, int64_t at_least)
+{
+    return admit(submission, at_least);
+}
+
 static int submit_item(rondo_pool *pool, const rondo_task *task, unsigned tag, void *payload)
 {
     struct rondo__submission submission = {
         .pool = pool, .task = task, .item = {.tag = tag, .payload = payload}};
-    int result = rondo__admit(&submission, 0);
+    int result = admit(&submission, 0);
     if (result == RONDO__NO_ROOM)
         result = rondo__apply_policy(&submission);
     if (result < 0)
@@ -178,7 +183,10 @@ static int submit_item(rondo_pool *pool, const rondo_task *task, unsigned tag, v
 static int submit_record(rondo_pool *pool, const rondo_task *task)
 {
     struct rondo__task *record = new_record(pool, task);
-    return record ? submit_item(pool, task, RONDO__TAG_RECORD, record) : -ENOMEM;
+    if (likely(record))
+        return submit_item(pool, task, RONDO__TAG_RECORD, record);
+    atomic_fetch_add(&rondo__pool_tally(pool)->rejected, 1);
+    return -ENOMEM;
 }
 
 static int refuse_null(const rondo_pool *pool)

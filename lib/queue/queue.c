@@ -89,7 +89,7 @@ bool rondo__queue_follow_seal(struct rondo__queue *queue, struct rondo__ring *ri
 
 /* Finds the first unwritten position, and mends the hint, which a stalled producer may have set far
  * back. False if the queue is closed. */
-static bool find_tail(struct rondo__queue *queue, struct rondo__place *tail)
+RONDO__INLINE bool find_tail(struct rondo__queue *queue, struct rondo__place *tail)
 {
     uint64_t hint = tail->position = atomic_load(&queue->tail_hint);
     bool open = true;
