@@ -1,0 +1,24 @@
+/* What the library keeps for each thread. It is one struct because finding a thread-local variable
+ * costs a call: the cheaper kinds would stop dlopen from working everywhere. */
+#ifndef RONDO_BASE_LOCAL_H
+#define RONDO_BASE_LOCAL_H
+
+#include "base/error.h"
+
+struct rondo__local {
+    struct rondo__runner *runner; /* the innermost, or NULL outside tasks */
+    int policy_nesting;           /* when-full policies under way: each may run code that submits */
+    unsigned full_queues;         /* how often it has found one */
+    struct rondo__error error;
+};
+
+extern _Thread_local struct rondo__local rondo__local;
+
+RONDO__INLINE struct rondo__local *rondo__this_thread(void)
+{
+    struct rondo__local *local = &rondo__local;
+    __asm__("" : "+r"(local)); /* or the compiler looks it up again after every call */
+    return local;
+}
+
+#endif
