@@ -10,6 +10,16 @@
 /* IORING_REGISTER_SEND_MSG_RING, which is newer than the oldest headers that we build with. */
 #define REGISTER_SEND_MSG_RING 31
 
+/* liburing maps and unmaps rings by raw system calls. ThreadSanitizer does not see those, and would
+ * take a new ring at the address of another thread's old one for a race. */
+static void order_reuse_of_mappings(void)
+{
+#ifdef __SANITIZE_THREAD__
+    static atomic_uint mappings;
+    atomic_fetch_add(&mappings, 1);
+#endif
+}
+
 static int uring_open(struct rondo__reactor *reactor)
 {
     /* Linux 6.1. Completions wait for our next sleep, and never interrupt a task. */
@@ -18,6 +28,7 @@ static int uring_open(struct rondo__reactor *reactor)
     if (error)
         return rondo__fail_system(error, "cannot set up an io_uring%s",
                                   error == -EINVAL ? ", which needs Linux 6.1" : "");
+    order_reuse_of_mappings();
     io_uring_ring_dontfork(&reactor->ring);
     reactor->watching_event_fd = false;
     return 0;
@@ -25,6 +36,7 @@ static int uring_open(struct rondo__reactor *reactor)
 
 static void uring_close(struct rondo__reactor *reactor)
 {
+    order_reuse_of_mappings();
     io_uring_queue_exit(&reactor->ring);
 }
 
