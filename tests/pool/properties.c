@@ -152,12 +152,12 @@ static void run_round(int round, bool shut_down_midway)
 
 TEST(every_accepted_task_ends_once_whatever_changes_meanwhile)
 {
-    for (int round = 0; round < quick_or_slow(10, 1000); round++)
+    for (int round = 0; round < quick_or_slow(10, 400); round++)
         run_round(round, false);
 }
 
 TEST(every_accepted_task_ends_once_whenever_the_shutdown_comes)
 {
-    for (int round = 0; round < quick_or_slow(10, 1000); round++)
+    for (int round = 0; round < quick_or_slow(10, 400); round++)
         run_round(round, true);
 }

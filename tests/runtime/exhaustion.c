@@ -131,9 +131,12 @@ TEST(a_change_that_gets_only_some_of_its_threads_keeps_none)
 TEST(a_queued_task_gets_its_thread_once_the_system_has_one_again)
 {
     rondo_pool *pool = new_pool(.core_size = 1, .max_size = 2, .grow_first = true);
+    fail_calls(THREAD_START, 0, FOR_GOOD, EAGAIN);
     occupy(pool, 1);
-    fail_calls(THREAD_START, 0, 3, EAGAIN);
     struct probe *probe = submit_probes(pool, 1);
+    int failures = calls_failed(THREAD_START);
+    eventually(calls_failed(THREAD_START) >= failures + 3);
+    stop_failing();
     eventually(probe->runs == 1);
     assert_int_equal(log_lines_with("cannot start a thread"), 1);
 }

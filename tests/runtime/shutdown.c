@@ -201,9 +201,9 @@ TEST(a_submit_that_races_the_shutdown_is_refused_or_has_ended_when_that_returns)
     for (int round = 0; round < quick_or_slow(20, 2000); round++) {
         struct random random = random_stream(round);
         struct racer *racer = test_memory(sizeof *racer);
-        racer->pool =
-            new_pool(.core_size = 1, .max_size = 2, .when_full = RONDO_CALLER_RUNS + round % 5,
-                     .queue_capacity = random_between(&random, 1, 100));
+        rondo_when_full policy = (rondo_when_full)(round % RONDO_DISCARD_OLDEST + 1);
+        racer->pool = new_pool(.core_size = 1, .max_size = 2, .when_full = policy,
+                               .queue_capacity = random_between(&random, 1, 100));
         struct background *first = in_background(submit_until_refused, racer);
         struct background *second = in_background(submit_until_refused, racer);
         eventually(racer->accepted >= round % 3 * 50);
