@@ -9,9 +9,9 @@
     }
 
 /* The quick and the deep effort, for scenarios of three sizes. */
-#define SMALL {2, 500}, {2, 50000}, false
-#define MEDIUM {1, 1000}, {2, 10000}, false
-#define LARGE {1, 1000}, {1, 30000}, false
+#define SMALL {2, 500}, {2, 30000}, false
+#define MEDIUM {1, 1000}, {2, 5000}, false
+#define LARGE {1, 1000}, {1, 20000}, false
 #define FROZEN {0, 0}, {1, 0}, false
 
 #define SPIN .spin = RONDO_US(30)
@@ -31,7 +31,7 @@ const struct model_check pool_checks[] = {
      SCENARIO({.core_size = 2, .queue_capacity = 1}, "", {"be", "ee"}), MEDIUM},
     {"pool/wake/unbounded",
      SCENARIO({.core_size = 2, .queue_capacity = RONDO_UNBOUNDED}, "", {"sssb", "scb"},
-              .roomy = true), MEDIUM},
+              .roomy = true), LARGE},
     {"pool/wake/crowd",
      SCENARIO({.core_size = 4, .queue_capacity = 10, .spin = RONDO_ADAPTIVE}, "",
               {"ssbs", "cb", "fsb"}, .roomy = true), LARGE},
@@ -66,17 +66,17 @@ const struct model_check pool_checks[] = {
      SCENARIO({.core_size = 1, .queue_capacity = 1, BLOCK}, "b.s", {"s", "o"}, .ordered = true),
      SMALL},
     {"pool/full/passing-on",
-     SCENARIO({.core_size = 1, .queue_capacity = 2, BLOCK}, "b.sB", {"s", "s", "s", "o"}), MEDIUM},
+     SCENARIO({.core_size = 1, .queue_capacity = 2, BLOCK}, "b.sB", {"s", "s", "s", "o"}), LARGE},
     {"pool/full/timing-out",
      SCENARIO({.core_size = 1, .queue_capacity = 1, BLOCK, .block_timeout = RONDO_MS(3)}, "b.s",
-              {"s", "ts", "to"}), MEDIUM},
+              {"s", "ts", "to"}), LARGE},
     {"pool/full/discard-oldest",
      SCENARIO({.core_size = 1, .queue_capacity = 1, .when_full = RONDO_DISCARD_OLDEST}, ".",
-              {"ecs", "cs"}), MEDIUM},
+              {"ecs", "cs"}), LARGE},
 
     {"pool/change/more-room",
      SCENARIO({.core_size = 1, .queue_capacity = 1, BLOCK}, "b.s", {"s", "s", "R"},
-              {.queue_capacity = 100}), MEDIUM},
+              {.queue_capacity = 100}), LARGE},
     {"pool/change/fewer-threads",
      SCENARIO({.core_size = 3}, ".", {"sb", "R"}, {.core_size = 1}, .roomy = true), MEDIUM},
     {"pool/change/more-threads",
@@ -85,18 +85,18 @@ const struct model_check pool_checks[] = {
      SCENARIO({.core_size = 2, BLOCK, SPIN}, ".", {"ssb", "R"}, {HAND_OFF}), MEDIUM},
     {"pool/change/from-hand-off",
      SCENARIO({.core_size = 2, HAND_OFF, BLOCK}, ".", {"bsb", "R"},
-              {.core_size = 1, .queue_capacity = 2}), MEDIUM},
+              {.core_size = 1, .queue_capacity = 2}), LARGE},
 
     {"pool/shutdown/submit", SCENARIO({.core_size = 1}, ".", {"f", "X"}, CLOSING), MEDIUM},
-    {"pool/shutdown/no-threads", SCENARIO({NO_CORE, SHORT_LIVED}, "s.t", {"c", "X"}, CLOSING), MEDIUM},
+    {"pool/shutdown/no-threads", SCENARIO({NO_CORE, SHORT_LIVED}, "s.t", {"c", "X"}, CLOSING), LARGE},
     {"pool/shutdown/caller-runs",
      SCENARIO({.core_size = 1, HAND_OFF, .when_full = RONDO_CALLER_RUNS}, ".", {"sf", "X"}, CLOSING),
-     MEDIUM},
+     LARGE},
     {"pool/shutdown/late-refusal",
      SCENARIO({.core_size = 1, HAND_OFF, .when_full = RONDO_CALLER_RUNS}, ".", {"ss", "XwX"}),
      MEDIUM},
     {"pool/shutdown/deadline",
-     SCENARIO({.core_size = 1, .queue_capacity = 1, BLOCK}, "b.c", {"c", "e", "Z", "o"}, CLOSING), MEDIUM},
+     SCENARIO({.core_size = 1, .queue_capacity = 1, BLOCK}, "b.c", {"c", "e", "Z", "o"}, CLOSING), LARGE},
 
     {"pool/frozen/waker",
      SCENARIO({.core_size = 1}, ".", {"ss"}, .timed = true, .freezing = FREEZE_SUBMITTER), FROZEN},

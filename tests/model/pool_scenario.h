@@ -32,6 +32,7 @@ struct pool_scenario {
     enum freezing freezing;
 };
 
-void pool_scenario_run(const void *scenario);
+/* `arg` is a struct pool_scenario. */
+void pool_scenario_run(const void *arg);
 
 #endif

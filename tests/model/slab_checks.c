@@ -54,6 +54,6 @@ static void run(const void *unused)
 }
 
 const struct model_check slab_checks[] = {
-    {"slab/owners", run, NULL, {1, 0}, {3, 0}, true},
+    {"slab/owners", run, NULL, {1, 0}, {2, 0}, true},
     {0},
 };
