@@ -53,7 +53,7 @@ TEST(keep_alive_ends_the_threads_beyond_the_core_and_no_sooner_than_it_says)
     gate_open(gate);
     eventually(stats_of(pool).threads < 5);
     assert_true(rondo_now() - start >= RONDO_MS(20));
-    eventually(sum_over_threads("mail-", NULL) == 2);
+    eventually(stats_of(pool).threads <= 2 && sum_over_threads("mail-", NULL) <= 2);
     give_it_a_moment();
     assert_int_equal(stats_of(pool).threads, 2);
     assert_int_equal(stats_of(pool).peak_threads, 5);

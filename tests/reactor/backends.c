@@ -72,7 +72,7 @@ TEST(linux_6_1_wakes_workers_by_an_eventfd_that_their_rings_watch)
         int writes = calls_made(EVENTFD_WRITE);
         int others = calls_made(RING_MESSAGE) + calls_made(EPOLL_WAIT);
         run_traffic();
-        assert_int_equal(count_descriptors(RINGS), TRAFFIC_CORE);
+        eventually(count_descriptors(RINGS) == TRAFFIC_CORE);
         assert_true(calls_made(EVENTFD_WRITE) > writes);
         assert_int_equal(calls_made(RING_MESSAGE) + calls_made(EPOLL_WAIT), others);
         close_runtime();

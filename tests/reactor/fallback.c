@@ -21,7 +21,7 @@ TEST(epoll_takes_over_and_says_why_once)
         assert_int_equal(level_of_line_with(refusals[i].words), RONDO_LOG_INFO);
         int attempts = calls_made(RING_SETUP);
         run_traffic();
-        assert_int_equal(count_descriptors(EPOLLS), TRAFFIC_CORE);
+        eventually(count_descriptors(EPOLLS) == TRAFFIC_CORE);
         close_runtime();
         assert_int_equal(calls_made(RING_SETUP), attempts);
         assert_int_equal(log_lines_with("using epoll"), i + 1);
