@@ -4,19 +4,14 @@
 #include "pool/functions.h"
 
 /* 640 functions, numbered in octal, each of which writes its number. */
-#define EIGHT(each, n)                                                                             \
-    each(n##0) each(n##1) each(n##2) each(n##3) each(n##4) each(n##5) each(n##6) each(n##7)
-#define SIXTY_FOUR(each, n)                                                                        \
-    EIGHT(each, n##0)                                                                              \
-    EIGHT(each, n##1)                                                                              \
-    EIGHT(each, n##2)                                                                              \
-    EIGHT(each, n##3) EIGHT(each, n##4) EIGHT(each, n##5) EIGHT(each, n##6) EIGHT(each, n##7)
-#define ALL(each)                                                                                  \
-    SIXTY_FOUR(each, 000)                                                                          \
-    SIXTY_FOUR(each, 001)                                                                          \
-    SIXTY_FOUR(each, 002)                                                                          \
-    SIXTY_FOUR(each, 003) SIXTY_FOUR(each, 004) SIXTY_FOUR(each, 005) SIXTY_FOUR(each, 006)        \
-        SIXTY_FOUR(each, 007) SIXTY_FOUR(each, 010) SIXTY_FOUR(each, 011)
+/* clang-format off */
+#define EIGHT(f, n) f(n##0) f(n##1) f(n##2) f(n##3) f(n##4) f(n##5) f(n##6) f(n##7)
+#define SIXTY_FOUR(f, n) EIGHT(f, n##0) EIGHT(f, n##1) EIGHT(f, n##2) EIGHT(f, n##3) \
+                         EIGHT(f, n##4) EIGHT(f, n##5) EIGHT(f, n##6) EIGHT(f, n##7)
+#define ALL(f) SIXTY_FOUR(f, 000) SIXTY_FOUR(f, 001) SIXTY_FOUR(f, 002) SIXTY_FOUR(f, 003) \
+               SIXTY_FOUR(f, 004) SIXTY_FOUR(f, 005) SIXTY_FOUR(f, 006) SIXTY_FOUR(f, 007) \
+               SIXTY_FOUR(f, 010) SIXTY_FOUR(f, 011)
+/* clang-format on */
 
 #define DEFINE(n)                                                                                  \
     __attribute__((no_sanitize("address", "undefined", "thread"))) static int write_##n(           \
