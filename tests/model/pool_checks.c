@@ -87,7 +87,7 @@ const struct model_check pool_checks[] = {
      SCENARIO({.core_size = 2, HAND_OFF, BLOCK}, ".", {"bsb", "R"},
               {.core_size = 1, .queue_capacity = 2}), LARGE},
 
-    {"pool/shutdown/submit", SCENARIO({.core_size = 1}, ".", {"f", "X"}, CLOSING), MEDIUM},
+    {"pool/shutdown/submit", SCENARIO({.core_size = 1}, ".", {"f", "X"}), MEDIUM},
     {"pool/shutdown/no-threads", SCENARIO({NO_CORE, SHORT_LIVED}, "s.t", {"c", "X"}, CLOSING), LARGE},
     {"pool/shutdown/caller-runs",
      SCENARIO({.core_size = 1, HAND_OFF, .when_full = RONDO_CALLER_RUNS}, ".", {"sf", "X"}, CLOSING),
