@@ -152,6 +152,7 @@ static void launch_with(rondo_pool *pool, const struct rondo__item *first_task)
         threads++;
     set_threads(pool, threads);
     for (int index = 0; (worker = next_at(pool, RONDO__PREPARED, &index));) {
+        atomic_store(&pool->growing, true); /* until it has looked for a task */
         worker->has_first_task = first_task != NULL;
         if (first_task)
             worker->first_task = *first_task;
@@ -236,25 +237,30 @@ static int64_t reap(struct rondo__errand *errand)
     return again;
 }
 
-/* A worker whose offer has been taken stays, for the task that is on its way. */
-static bool may_retire(struct rondo__worker *worker, bool timed_out)
+/* A worker whose offer has been taken stays, for the task that is on its way. The count drops
+ * first, so that a submitter who finds the offer gone finds room for a thread. */
+static bool count_out(struct rondo__worker *worker, bool timed_out)
 {
     rondo_pool *pool = worker->pool;
-    if (atomic_load(&pool->state) & RONDO__ENDED)
-        return true;
+    bool ended = atomic_load(&pool->state) & RONDO__ENDED;
     int kept = timed_out ? atomic_load(&pool->kept_threads) : pool->limits.max_size;
-    return atomic_load(&pool->threads) > kept &&
-           (!worker->offering || rondo__pool_take_offer(pool));
+    if (!ended && atomic_load(&pool->threads) <= kept)
+        return false;
+    atomic_fetch_sub(&pool->threads, 1);
+    if (ended || !rondo__worker_is_offering(worker) || rondo__pool_take_offer(pool))
+        return true;
+    atomic_fetch_add(&pool->threads, 1);
+    return false;
 }
 
 bool rondo__crew_retire(struct rondo__worker *worker, bool timed_out)
 {
     rondo_pool *pool = worker->pool;
     pthread_mutex_lock(&pool->lock);
-    bool retires = may_retire(worker, timed_out);
+    bool retires = count_out(worker, timed_out);
     if (retires) {
-        worker->offering = false;
-        set_threads(pool, atomic_load(&pool->threads) - 1);
+        atomic_store(&worker->offering, false);
+        set_threads(pool, atomic_load(&pool->threads));
     }
     pthread_mutex_unlock(&pool->lock);
     if (retires)

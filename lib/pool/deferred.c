@@ -10,6 +10,7 @@ static void append(rondo_pool *pool, struct rondo__task *task)
         deferred->last->next = task;
     } else {
         deferred->first = task;
+        atomic_store(&deferred->behind, rondo__queue_tail(&pool->queue));
         rondo__pool_set_state(pool, RONDO__DEFERRED, true);
     }
     deferred->last = task;

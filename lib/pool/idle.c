@@ -46,7 +46,8 @@ static void pause_after_run(rondo_pool *pool, uint64_t run)
 static bool is_interrupted(struct rondo__worker *worker)
 {
     unsigned state = atomic_load(&worker->pool->state);
-    return state & RONDO__NEEDS_A_WORKER || (state & RONDO__HAND_OFF && !worker->offering);
+    return state & RONDO__NEEDS_A_WORKER ||
+           (state & RONDO__HAND_OFF && !rondo__worker_is_offering(worker));
 }
 
 static bool poll_queue(struct rondo__worker *worker, int64_t since, uint64_t *position,
@@ -81,13 +82,14 @@ static bool poll_queue(struct rondo__worker *worker, int64_t since, uint64_t *po
 static bool find_own_cpu(struct rondo__worker *worker, int64_t now)
 {
     if (worker->shares_its_cpu &&
-        rondo__throttle_admit(&worker->pool->moves, now, MOVE_INTERVAL, 1) &&
-        rondo__cpus_step_aside())
-        worker->shares_its_cpu = false;
+        rondo__throttle_admit(&worker->pool->moves, now, MOVE_INTERVAL, 1)) {
+        worker->is_confined = !rondo__cpus_step_aside();
+        worker->shares_its_cpu = worker->is_confined;
+    }
     return !worker->shares_its_cpu;
 }
 
-/* On a shared CPU, sleeping would cost a switch for every task. While they come faster than that,
+/* With no other CPU, sleeping would cost a switch for every task. While they come faster than that,
  * the worker lets the submitter fill the queue instead; see rondo__idle_take_turn(). */
 static bool yield_to_submitter(struct rondo__worker *worker, struct rondo__item *item)
 {
@@ -114,7 +116,7 @@ bool rondo__idle_spin(struct rondo__worker *worker, int64_t idle_since, uint64_t
         return false;
     bool alone = find_own_cpu(worker, idle_since);
     uint64_t position;
-    if (!(alone || flooded) || !watch_head(pool, &position))
+    if (!(alone || (flooded && worker->is_confined)) || !watch_head(pool, &position))
         return false;
     if (alone)
         pause_after_run(pool, run);

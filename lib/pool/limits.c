@@ -88,7 +88,7 @@ static int apply(struct rondo__limits *limits, const rondo_pool_limits *given)
     int error = check_ranges(given);
     if (error)
         return error;
-    bool max_follows_core = limits->max_size == limits->core_size;
+    bool max_follows_core = limits->max_size == least_max_size(limits);
     limits->core_size = (int)changed(limits->core_size, given->core_size);
     if (max_follows_core)
         limits->max_size = least_max_size(limits);

@@ -14,6 +14,7 @@
 
 #define SMALLEST_STACK ((size_t)64 << 10)
 #define LARGEST_STACK ((size_t)1 << 30)
+#define OFFER_WAIT RONDO_S(1)
 #define MOST_TASKS_NAMED 32
 
 /* A hand-off passes through the ring too, at most one task for each thread. */
@@ -159,6 +160,25 @@ static int reconfigure_on_keeper(void *arg)
     return 0;
 }
 
+static bool owes_offer(struct rondo__worker *worker)
+{
+    return atomic_load(&worker->pool->state) & RONDO__HAND_OFF &&
+           atomic_load(&worker->stage) == RONDO__WORKING && !atomic_load(&worker->runner.fn) &&
+           !rondo__worker_is_offering(worker);
+}
+
+/* A new hand-off is full until its idle workers have woken and said that they are free. One that
+ * is held up in a hook is not waited for long. */
+static void await_offers(rondo_pool *pool)
+{
+    int64_t start = rondo_now();
+    int64_t now = start;
+    for (int i = 0; i < atomic_load(&pool->worker_count); i++)
+        for (; owes_offer(rondo__pool_worker(pool, i)) && now - start < OFFER_WAIT;
+             now = rondo_now())
+            rondo_sleep(rondo__poll_interval(start, now));
+}
+
 int rondo_pool_reconfigure_sized(rondo_pool *pool, const rondo_pool_limits *limits,
                                  size_t limits_size)
 {
@@ -167,9 +187,11 @@ int rondo_pool_reconfigure_sized(rondo_pool *pool, const rondo_pool_limits *limi
     struct reconfiguration reconfiguration = {.pool = pool};
     int error = rondo__copy_sized(&reconfiguration.changes, sizeof reconfiguration.changes, limits,
                                   limits_size);
-    if (error)
-        return error;
-    return rondo__keeper_call(&pool->host->keeper, reconfigure_on_keeper, &reconfiguration);
+    if (!error)
+        error = rondo__keeper_call(&pool->host->keeper, reconfigure_on_keeper, &reconfiguration);
+    if (!error)
+        await_offers(pool);
+    return error;
 }
 
 void rondo__pool_begin_closing(rondo_pool *pool)

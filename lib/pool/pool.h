@@ -192,7 +192,8 @@ void rondo__pool_log_running(rondo_pool *pool);
 bool rondo__pool_is_deserted(rondo_pool *pool);
 void rondo__pool_free(rondo_pool *pool);
 
-/* Both only grow. If `ended`, read first, equals `accepted`, the pool was idle in between. */
+/* If `ended`, read first, equals `accepted`, the pool was idle in between. A submit that a shutdown
+ * is turning away may count as accepted for a moment. */
 uint64_t rondo__pool_ended(rondo_pool *pool);
 uint64_t rondo__pool_accepted(rondo_pool *pool);
 

@@ -33,23 +33,23 @@ static bool wake_first_sleeper(rondo_pool *pool)
     return false;
 }
 
-static void wake_sleeper(rondo_pool *pool)
+static bool wake_sleeper(rondo_pool *pool)
 {
     int64_t none = 0;
     while (first_sleeper(pool) != NOBODY &&
            atomic_compare_exchange_strong(&pool->waking_since, &none, rondo_now())) {
         if (wake_first_sleeper(pool))
-            return;
+            return true;
         /* The sleeper left by itself. Others have counted on this wake meanwhile, so look again. */
         atomic_store(&pool->waking_since, 0);
     }
+    return false;
 }
 
 void rondo__wake_one(rondo_pool *pool)
 {
-    wake_sleeper(pool);
-    if (atomic_load(&pool->reserves) == RONDO__CAN_GROW && !atomic_load(&pool->growing) &&
-        !atomic_exchange(&pool->growing, true))
+    if (!wake_sleeper(pool) && atomic_load(&pool->reserves) == RONDO__CAN_GROW &&
+        !atomic_load(&pool->growing) && !atomic_exchange(&pool->growing, true))
         rondo__keeper_post(&pool->host->keeper, &pool->grow);
 }
 

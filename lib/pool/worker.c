@@ -16,10 +16,10 @@ enum search {
 
 void rondo__worker_offer(struct rondo__worker *worker)
 {
-    if (worker->offering || !(atomic_load(&worker->pool->state) & RONDO__HAND_OFF))
+    if (rondo__worker_is_offering(worker) || !(atomic_load(&worker->pool->state) & RONDO__HAND_OFF))
         return;
-    worker->offering = true;
     atomic_fetch_add(&worker->pool->offers, 1);
+    atomic_store_explicit(&worker->offering, true, memory_order_release); /* see await_offers() */
     rondo__room_made(worker->pool);
 }
 
@@ -36,8 +36,8 @@ bool rondo__pool_take_offer(rondo_pool *pool)
  * is not for deferred tasks, or while the pool changes to or from a hand-off. */
 static void settle_offer(struct rondo__worker *worker, unsigned tag)
 {
-    int change = (tag & RONDO__TAG_OFFERED ? 1 : 0) - worker->offering;
-    worker->offering = false;
+    int change = (tag & RONDO__TAG_OFFERED ? 1 : 0) - rondo__worker_is_offering(worker);
+    atomic_store_explicit(&worker->offering, false, memory_order_relaxed);
     if (change != 0)
         atomic_fetch_add(&worker->pool->offers, change);
 }
@@ -53,9 +53,11 @@ RONDO__SLOW_PATH static enum search look_with_care(struct rondo__worker *worker,
 {
     if (state & (RONDO__ENDED | RONDO__SURPLUS) && rondo__crew_retire(worker, false))
         return RETIRED;
-    worker->deferred_turn = !worker->deferred_turn;
+    rondo_pool *pool = worker->pool;
+    worker->deferred_turn = !worker->deferred_turn &&
+                            atomic_load(&pool->queue.head) >= atomic_load(&pool->deferred.behind);
     bool found = (worker->deferred_turn && take_deferred(worker, item)) ||
-                 rondo__queue_pop(&worker->pool->queue, item) || take_deferred(worker, item);
+                 rondo__queue_pop(&pool->queue, item) || take_deferred(worker, item);
     return found ? FOUND : NOTHING;
 }
 
@@ -101,7 +103,7 @@ static enum search wait_for_task(struct rondo__worker *worker, uint64_t run,
 RONDO__INLINE void run_task(struct rondo__worker *worker, struct rondo__item item)
 {
     rondo_pool *pool = worker->pool;
-    if (unlikely(worker->offering || item.tag & RONDO__TAG_OFFERED))
+    if (unlikely(rondo__worker_is_offering(worker) || item.tag & RONDO__TAG_OFFERED))
         settle_offer(worker, item.tag);
     rondo__room_made(pool);
 

@@ -16,9 +16,10 @@ struct rondo__worker {
     /* Written by its own thread alone. */
     RONDO__OWN_LINE struct rondo__runner runner;
     _Atomic uint64_t completed;
-    bool offering;       /* it is counted in the pool's offers */
-    bool deferred_turn;  /* its next task comes from outside the queue, if one waits there */
-    bool shares_its_cpu; /* with the submitter that last woke a worker */
+    atomic_bool offering; /* it is counted in the pool's offers */
+    bool deferred_turn;   /* its next task comes from outside the queue, if one waits there */
+    bool shares_its_cpu;  /* with the submitter that last woke a worker */
+    bool is_confined;     /* to that CPU, when it last tried to leave */
     int64_t last_idle;
     struct rondo__returns returns;
 
@@ -40,6 +41,11 @@ struct rondo__worker {
 static inline uint64_t rondo__worker_bit(const struct rondo__worker *worker)
 {
     return UINT64_C(1) << worker->index % RONDO__SQUAD_SIZE;
+}
+
+static inline bool rondo__worker_is_offering(struct rondo__worker *worker)
+{
+    return atomic_load_explicit(&worker->offering, memory_order_acquire);
 }
 
 /* True for the one thread that finds the bit set: a waker, or else the worker itself. */

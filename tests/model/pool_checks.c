@@ -58,6 +58,8 @@ const struct model_check pool_checks[] = {
     {"pool/hand-off/offers", SCENARIO({.core_size = 2, HAND_OFF}, "", {"sb", "be"}), MEDIUM},
     {"pool/hand-off/retiring",
      SCENARIO({NO_CORE, HAND_OFF, BLOCK, SHORT_LIVED}, "s.t", {"s", "s"}), MEDIUM},
+    {"pool/hand-off/idle-is-never-full",
+     SCENARIO({.core_size = 1, .core_times_out = true, .keep_alive = RONDO_MS(1), HAND_OFF}, "", {"s"}, .roomy = true), SMALL},
     {"pool/hand-off/crowd",
      SCENARIO({.core_size = 1, .max_size = 3, HAND_OFF, BLOCK, SHORT_LIVED, SPIN}, "",
               {"ssb", "stsb", "cs"}), LARGE},

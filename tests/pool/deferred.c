@@ -152,3 +152,13 @@ TEST(the_shutdowns_deadline_cancels_them_and_later_ones_are_refused)
     assert_false(rondo__pool_post(full.pool, &new_essential(probe_run, &probes[1])->task));
     assert_untouched(&probes[1]);
 }
+
+TEST(posted_tasks_keep_their_order_across_the_queue_and_the_wait_outside_it)
+{
+    rondo_pool *pool = new_pool(.core_size = 1, .queue_capacity = 4);
+    struct gate *gate = occupy(pool, 1);
+    const struct probe *probes = post_probes(pool, 12);
+    gate_open(gate);
+    wait_idle(pool);
+    assert_ran_in_order(probes, 12);
+}

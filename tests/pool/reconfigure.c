@@ -163,3 +163,10 @@ TEST(a_task_may_reconfigure_its_own_pool)
     assert_ok(call_on(pool, grow_to_two, pool));
     assert_int_equal(stats_of(pool).threads, 2);
 }
+
+TEST(a_max_size_that_was_never_set_follows_the_core_up_from_none)
+{
+    rondo_pool *pool = new_pool(.core_size = RONDO_NO_CORE_THREADS);
+    assert_ok(reconfigure(pool, .core_size = 3));
+    assert_int_equal(stats_of(pool).max_size, 3);
+}

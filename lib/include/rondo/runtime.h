@@ -23,7 +23,8 @@ typedef enum rondo_log_level {
     RONDO_LOG_ERROR,
 } rondo_log_level;
 
-/* Gets one line without its newline, in which control characters are escaped. */
+/* Gets one line without its newline, in which control characters are escaped. It may be called on
+ * threads that serve every pool, so it must not block for long. */
 typedef void (*rondo_log_fn)(rondo_log_level level, const char *line, void *user);
 
 /* The callbacks may be called from several threads at once. */

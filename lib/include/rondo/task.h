@@ -3,7 +3,7 @@
  * A return of 0 means accepted: the task ends exactly once, by running or by being dropped. After
  * an error nothing ran, no callback was called, and the caller still owns `arg`. The errors are
  *   -EINVAL     a NULL pool or function
- *   -EAGAIN     the pool is full, or it has no thread and the system refused one
+ *   -EAGAIN     the pool is full, or the system refused a thread that it needed
  *   -ETIMEDOUT  the pool stayed full for its .block_timeout
  *   -ESHUTDOWN  the runtime is shutting down
  *   -ENOMEM, -EMFILE, -ENFILE */
