@@ -37,11 +37,13 @@ rondo_sources = files(
 
 rondo_headers = files(
   'include/rondo/base.h',
+  'include/rondo/job.h',
   'include/rondo/pool.h',
   'include/rondo/rondo.h',
   'include/rondo/runtime.h',
   'include/rondo/stats.h',
   'include/rondo/task.h',
+  'include/rondo/timer.h',
 )
 
 public_includes = include_directories('include')

@@ -8,9 +8,11 @@
 #define RONDO_RONDO_H
 
 #include <rondo/base.h>
+#include <rondo/job.h>
 #include <rondo/pool.h>
 #include <rondo/runtime.h>
 #include <rondo/stats.h>
 #include <rondo/task.h>
+#include <rondo/timer.h>
 
 #endif

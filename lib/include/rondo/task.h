@@ -69,6 +69,10 @@ static inline int rondo_submit_batch(rondo_pool *pool, const rondo_task *tasks, 
     return rondo_submit_batch_sized(pool, tasks, count, accepted, sizeof *tasks);
 }
 
+/* Inside a task or a job: whether it has been asked to stop, by a cancel, by its time limit or by
+ * shutdown's deadline. Nothing is ever interrupted, so long work should ask now and then. */
+RONDO_API bool rondo_cancel_requested(void);
+
 #ifdef __cplusplus
 }
 #endif
