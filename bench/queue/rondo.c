@@ -13,7 +13,7 @@ bool queue_try_push(void *item)
 {
     struct rondo__item entry = {.payload = item};
     uint64_t position;
-    return  rondo__queue_push(&queue, entry, 0, &position) == RONDO__PUSHED;
+    return rondo__queue_push(&queue, entry, 0, &position) == RONDO__PUSHED;
 }
 
 void *queue_try_pop(void)

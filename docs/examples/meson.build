@@ -1,6 +1,6 @@
 check_example = find_program('check')
 
-foreach name, deps : {'signup': []}
+foreach name, deps : {'jobs': [], 'signup': []}
   example = executable(name, name + '.c', dependencies: [rondo_dep, jemalloc_dep, deps])
   test(
     'example ' + name,

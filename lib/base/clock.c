@@ -14,6 +14,14 @@ int64_t rondo_now(void)
     return RONDO_S(now.tv_sec) + now.tv_nsec;
 }
 
+int rondo__check_duration(const char *field, int64_t time)
+{
+    if (time >= 0 || time == RONDO_ZERO)
+        return 0;
+    return rondo_fail(-EINVAL, "%s is %" PRId64 ": use a positive time, such as RONDO_MS(500)",
+                      field, time);
+}
+
 int rondo__deadline(int64_t timeout, int64_t *deadline)
 {
     if (timeout < 0) {

@@ -27,6 +27,9 @@ static inline int64_t rondo__max(int64_t a, int64_t b)
     return a > b ? a : b;
 }
 
+/* Refuses a negative time in an options struct, where RONDO_ZERO is allowed. */
+int rondo__check_duration(const char *field, int64_t time);
+
 /* Turns a caller's time limit into a deadline, or refuses a negative one. */
 int rondo__deadline(int64_t timeout, int64_t *deadline);
 

@@ -2,6 +2,7 @@
 
 #include "base/local.h"
 
+#include <rondo/pool.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
@@ -48,6 +49,16 @@ const char *rondo__code_in_words(int code)
 {
     const char *words = code > INT32_MIN ? strerrordesc_np(-code) : NULL;
     return words ? words : "Unknown error";
+}
+
+int rondo__check_name(const char *name)
+{
+    if (!name || !*name)
+        return RONDO__FAIL(-EINVAL, "name is missing: give one");
+    if (strnlen(name, RONDO_MAX_NAME + 1) > RONDO_MAX_NAME)
+        return RONDO__FAIL(-EINVAL, "name \"%.20s...\" is too long: use at most %d bytes", name,
+                           RONDO_MAX_NAME);
+    return 0;
 }
 
 static void copy_and_pad(void *to, size_t to_size, const void *from, size_t from_size)

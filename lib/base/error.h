@@ -27,6 +27,9 @@ int rondo__fail_system(int code, const char *format, ...) RONDO__PRINTF(2, 3);
 
 const char *rondo__code_in_words(int code);
 
+/* Refuses a name of a pool or a job that is missing, empty or too long. */
+int rondo__check_name(const char *name);
+
 /* Copies a caller's struct, built against any version of the headers, into this version's. Fields
  * that the caller lacks are zero; ones that this version lacks must be. `given` may be NULL. */
 int rondo__copy_sized(void *known, size_t known_size, const void *given, size_t given_size);

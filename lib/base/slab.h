@@ -28,7 +28,7 @@ struct rondo__returns {
     void *records[RONDO__RETURNS];
 };
 
-/* `record_size` is a multiple of the cache line, up to 256. */
+/* `record_size` is a multiple of 8, from 16 to 256. */
 void rondo__slab_init(struct rondo__slab *slab, size_t record_size);
 void rondo__slab_destroy(struct rondo__slab *slab);
 

@@ -5,6 +5,8 @@
 static void append(rondo_pool *pool, struct rondo__task *task)
 {
     struct rondo__deferred *deferred = &pool->deferred;
+    if (task->kind->deferred)
+        task->kind->deferred(task);
     task->next = NULL;
     if (deferred->first) {
         deferred->last->next = task;

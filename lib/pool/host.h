@@ -10,6 +10,7 @@ struct rondo__host {
     struct rondo__log log;
     struct rondo__backend backend;
     struct rondo__keeper keeper;
+    struct rondo__timers *timers; /* for those who have only a pool; the pools never use it */
     rondo_task_handler on_error;
     void *user;
 };

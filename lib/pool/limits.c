@@ -8,14 +8,6 @@
 #define DEFAULT_QUEUE_CAPACITY 1024
 #define DEFAULT_KEEP_ALIVE RONDO_S(60)
 
-static int check_time(const char *field, int64_t time)
-{
-    if (time >= 0 || time == RONDO_ZERO)
-        return 0;
-    return RONDO__FAIL(-EINVAL, "%s is %" PRId64 ": use a positive time, such as RONDO_MS(500)",
-                       field, time);
-}
-
 static int check_ranges(const rondo_pool_limits *given)
 {
     int64_t capacity = given->queue_capacity;
@@ -35,11 +27,11 @@ static int check_ranges(const rondo_pool_limits *given)
     if ((unsigned)given->when_full > RONDO_ASK)
         return RONDO__FAIL(-EINVAL, "when_full is %d: use a policy, such as RONDO_CALLER_RUNS",
                            (int)given->when_full);
-    int error = check_time("block_timeout", given->block_timeout);
+    int error = rondo__check_duration("block_timeout", given->block_timeout);
     if (!error)
-        error = check_time("keep_alive", given->keep_alive);
+        error = rondo__check_duration("keep_alive", given->keep_alive);
     if (!error && given->spin != RONDO_ADAPTIVE)
-        error = check_time("spin", given->spin);
+        error = rondo__check_duration("spin", given->spin);
     return error;
 }
 

@@ -141,6 +141,15 @@ static inline struct rondo__tally *rondo__pool_tally(rondo_pool *pool)
     return &pool->tallies[rondo__stripe()];
 }
 
+/* The outcome of an item whose task was dealt with in some other way. It is in no sum. */
+#define RONDO__NO_OUTCOME ((rondo_outcome)0)
+
+/* Once a task's end is counted, a closing runtime may free the pool. */
+static inline void rondo__pool_count(rondo_pool *pool, rondo_outcome outcome)
+{
+    atomic_fetch_add(&rondo__pool_tally(pool)->ended[outcome], 1);
+}
+
 static inline struct rondo__squad *rondo__pool_squad(rondo_pool *pool, int index)
 {
     return pool->squads[index / RONDO__SQUAD_SIZE];

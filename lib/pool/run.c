@@ -46,10 +46,9 @@ static rondo_task_report report_of(const rondo_pool *pool, const struct rondo__t
 void rondo__report_failure(struct rondo__runner *runner, const struct rondo__task *task, int code)
 {
     struct rondo__host *host = runner->pool->host;
-    struct rondo__error error = runner->thread->error; /* the handler may make calls that fail */
-    rondo_task_report report =
-        report_of(runner->pool, task, RONDO_FAILED, code,
-                  error.code == code ? error.text : rondo__code_in_words(code));
+    char message[RONDO__ERROR_SIZE]; /* a copy, as the handler may make calls that fail */
+    snprintf(message, sizeof message, "%s", rondo__failure_text(runner->thread, code));
+    rondo_task_report report = report_of(runner->pool, task, RONDO_FAILED, code, message);
     if (host->on_error) {
         host->on_error(&report, host->user);
         return;
@@ -88,36 +87,58 @@ static void drop_task(struct rondo__runner *runner, struct rondo__task *task, ro
     rondo_pool *pool = runner->pool;
     rondo_task_report report =
         report_of(pool, task, outcome, reasons[outcome].code, reasons[outcome].message);
-    if (pool->on_drop)
+    bool quietly = task->kind && task->kind->drops_quietly;
+    if (!quietly && pool->on_drop)
         pool->on_drop(&report, pool->user);
-    else
+    else if (!quietly)
         log_drop(pool, &report);
     if (task->kind)
         task->kind->end(task, runner, outcome, report.code);
 }
 
-static void show_name(struct rondo__runner *runner, const char *name)
+struct rondo__task *rondo__runner_show(struct rondo__runner *runner, struct rondo__task *task)
 {
+    const char *name = task && task->name ? task->name : "";
     size_t i = 0;
     for (; name[i] && i < sizeof runner->name - 1; i++)
         atomic_store_explicit(&runner->name[i], name[i], memory_order_relaxed);
     atomic_store_explicit(&runner->name[i], '\0', memory_order_relaxed);
+    struct rondo__task *before = runner->task;
+    runner->task = task;
+    return before;
+}
+
+bool rondo_cancel_requested(void)
+{
+    const struct rondo__runner *runner = rondo__this_thread()->runner;
+    if (!runner)
+        return false;
+    const struct rondo__task *task = runner->task;
+    return atomic_load(&runner->pool->state) & RONDO__ENDED ||
+           (task && task->kind->cancel_requested && task->kind->cancel_requested(task));
+}
+
+static bool claim(struct rondo__runner *runner, struct rondo__task *task)
+{
+    return !task->kind || !task->kind->claim || task->kind->claim(task, runner);
 }
 
 static rondo_outcome run_record(struct rondo__runner *runner, struct rondo__task *task)
 {
+    if (!claim(runner, task))
+        return RONDO__NO_OUTCOME;
     if (task->deadline && rondo_now() > task->deadline) {
         drop_task(runner, task, RONDO_EXPIRED);
         return RONDO_EXPIRED;
     }
-    if (task->name)
-        show_name(runner, task->name);
+    rondo__runner_show(runner, task);
     int code = rondo__call(runner, task->fn, task->arg);
     rondo_outcome outcome = code < 0 ? RONDO_FAILED : RONDO_COMPLETED;
-    if (code < 0)
+    if (code < 0 && !task->kind->keeps_error)
         rondo__report_failure(runner, task, code);
+    runner->task = NULL; /* its end may free it, but a stuck cleanup still shows by name */
     task->kind->end(task, runner, outcome, code);
-    show_name(runner, "");
+    rondo__runner_show(runner, NULL);
     return outcome;
 }
 
@@ -136,7 +157,7 @@ rondo_outcome rondo__run(struct rondo__runner *runner, const struct rondo__item 
     int64_t start = rondo_now();
     rondo_outcome outcome = run_untimed(runner, item);
     uint64_t weight = rondo__stamp_weight(item->stamp);
-    if (outcome <= RONDO_FAILED)
+    if (outcome == RONDO_COMPLETED || outcome == RONDO_FAILED)
         rondo__histogram_add(&runner->pool->run_time, rondo_now() - start, weight);
     if (item->tag & RONDO__TAG_STAMPED)
         rondo__histogram_add(&runner->pool->queue_wait, start - rondo__stamp_time(item->stamp),
@@ -150,7 +171,11 @@ void rondo__drop(rondo_pool *pool, struct rondo__item item, rondo_outcome outcom
                                 .arg = item.payload};
     struct rondo__runner runner;
     rondo__runner_enter(&runner, pool);
-    drop_task(&runner, item.tag & RONDO__TAG_RECORD ? item.payload : &plain, outcome);
+    struct rondo__task *task = item.tag & RONDO__TAG_RECORD ? item.payload : &plain;
+    bool claimed = claim(&runner, task);
+    if (claimed)
+        drop_task(&runner, task, outcome);
     rondo__runner_leave(&runner);
-    atomic_fetch_add(&rondo__pool_tally(pool)->ended[outcome], 1);
+    if (claimed)
+        rondo__pool_count(pool, outcome);
 }

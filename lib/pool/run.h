@@ -13,6 +13,7 @@ struct rondo__runner {
     struct rondo__runner *outer; /* the one that this thread was in before */
     struct rondo__local *thread;
     struct rondo__returns *returns; /* a worker's; else NULL */
+    struct rondo__task *task;       /* NULL for a plain one */
 
     /* What it is running, for other threads to report. The name is a copy, since the task may
      * free its own at any moment. */
@@ -27,6 +28,7 @@ RONDO__INLINE void rondo__runner_enter(struct rondo__runner *runner, rondo_pool 
     runner->thread = rondo__this_thread();
     runner->outer = runner->thread->runner;
     runner->returns = NULL;
+    runner->task = NULL;
     runner->thread->runner = runner;
 }
 
@@ -44,6 +46,15 @@ rondo_outcome rondo__run(struct rondo__runner *runner, const struct rondo__item 
 
 /* Drops an accepted item, on any thread. Counting it is the last that this touches of the pool. */
 void rondo__drop(rondo_pool *pool, struct rondo__item item, rondo_outcome outcome);
+
+/* Makes the task, or NULL, the one that the runner is on. Returns the one before. */
+struct rondo__task *rondo__runner_show(struct rondo__runner *runner, struct rondo__task *task);
+
+/* The message that goes with a code which this thread's task has just returned. */
+static inline const char *rondo__failure_text(const struct rondo__local *thread, int code)
+{
+    return thread->error.code == code ? thread->error.text : rondo__code_in_words(code);
+}
 
 void rondo__report_failure(struct rondo__runner *runner, const struct rondo__task *task, int code);
 

@@ -7,11 +7,19 @@
 struct rondo__runner;
 struct rondo__task;
 
+/* Only `end` is required. */
 struct rondo__task_kind {
+    /* Called before the task is run or dropped. False says that it has been dealt with, and
+     * counted, in some other way; the pool then does not touch it again. */
+    bool (*claim)(struct rondo__task *task, struct rondo__runner *runner);
     /* Called once and last, however the task ends. The pool does not touch it again. */
     void (*end)(struct rondo__task *task, struct rondo__runner *runner, rondo_outcome outcome,
                 int code);
-    bool essential; /* no when-full policy drops it */
+    void (*deferred)(struct rondo__task *task); /* it is about to wait outside the queue */
+    bool (*cancel_requested)(const struct rondo__task *task);
+    bool essential;     /* no when-full policy drops it */
+    bool keeps_error;   /* a failure does not go to the error handler */
+    bool drops_quietly; /* a drop does not go to the drop callback */
 };
 
 struct rondo__task {

@@ -116,7 +116,7 @@ RONDO__INLINE void run_task(struct rondo__worker *worker, struct rondo__item ite
     if (unlikely(atomic_load(&pool->state) & RONDO__HAND_OFF))
         rondo__worker_offer(worker);
     if (unlikely(outcome != RONDO_COMPLETED)) {
-        atomic_fetch_add(&rondo__pool_tally(pool)->ended[outcome], 1);
+        rondo__pool_count(pool, outcome);
         return;
     }
     /* Release pairs with rondo__pool_ended(): whoever sees the count sees the task's work. */

@@ -5,7 +5,7 @@
 #include "reactor/reactor.h"
 
 struct rondo__reactor_ops {
-    /* The event descriptor, if there is to be one, is open by now. */
+    /* The event and step descriptors, where there are to be any, are open by now. */
     int (*open)(struct rondo__reactor *reactor);
     void (*close)(struct rondo__reactor *reactor);
     /* `timeout` is positive, or RONDO_FOREVER. */

@@ -1,10 +1,12 @@
 #include "reactor/ops.h"
 
+#include "base/clock.h"
 #include "base/error.h"
 
 #include <stdlib.h>
 #include <strings.h>
 #include <sys/eventfd.h>
+#include <sys/timerfd.h>
 #include <unistd.h>
 
 enum {
@@ -48,7 +50,7 @@ void rondo__backend_report(struct rondo__backend *backend, struct rondo__log *lo
                    refusal == -EINVAL ? "it needs Linux 6.1" : rondo__code_in_words(refusal));
 }
 
-int rondo__reactor_open(struct rondo__reactor *reactor, struct rondo__backend *backend)
+static int open_best(struct rondo__reactor *reactor, struct rondo__backend *backend)
 {
     if (backend->kind == RONDO_IO_URING) {
         int error = open_with(reactor, &rondo__uring_ops, backend->direct_wakes);
@@ -56,6 +58,40 @@ int rondo__reactor_open(struct rondo__reactor *reactor, struct rondo__backend *b
             return error;
     }
     return open_with(reactor, &rondo__epoll_ops, false);
+}
+
+int rondo__reactor_open(struct rondo__reactor *reactor, struct rondo__backend *backend)
+{
+    reactor->step_fd = -1;
+    return open_best(reactor, backend);
+}
+
+/* An absolute timeout says nothing of a step. This timer never expires, but a step cancels it. */
+static void watch_for_step(int step_fd)
+{
+    struct itimerspec never = {.it_value = rondo__timespec(RONDO_FOREVER)};
+    timerfd_settime(step_fd, TFD_TIMER_ABSTIME | TFD_TIMER_CANCEL_ON_SET, &never, NULL);
+}
+
+int rondo__reactor_open_for_time(struct rondo__reactor *reactor, struct rondo__backend *backend)
+{
+    reactor->step_fd = timerfd_create(CLOCK_REALTIME, TFD_CLOEXEC | TFD_NONBLOCK);
+    if (reactor->step_fd < 0)
+        return rondo__fail_system(-errno, "cannot open a timerfd");
+    watch_for_step(reactor->step_fd);
+    int error = open_best(reactor, backend);
+    if (error)
+        close(reactor->step_fd);
+    return error;
+}
+
+bool rondo__reactor_saw_step(struct rondo__reactor *reactor)
+{
+    if (!reactor->step_fd_is_ready)
+        return false;
+    reactor->step_fd_is_ready = false;
+    watch_for_step(reactor->step_fd);
+    return true;
 }
 
 void rondo__reactor_close(struct rondo__reactor *reactor)
@@ -67,6 +103,8 @@ void rondo__reactor_close(struct rondo__reactor *reactor)
     reactor->ops->close(reactor);
     if (reactor->event_fd >= 0)
         close(reactor->event_fd);
+    if (reactor->step_fd >= 0)
+        close(reactor->step_fd);
 }
 
 void rondo__reactor_wait(struct rondo__reactor *reactor, int64_t deadline)
@@ -110,7 +148,7 @@ static int read_environment(rondo_backend *kind)
 
 static int probe_uring(struct rondo__backend *backend)
 {
-    struct rondo__reactor probe = {0};
+    struct rondo__reactor probe = {.step_fd = -1};
     int error = open_with(&probe, &rondo__uring_ops, true);
     if (error)
         return error;

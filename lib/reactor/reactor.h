@@ -25,12 +25,18 @@ struct rondo__reactor {
     atomic_uint users;
     const struct rondo__reactor_ops *ops;
     int event_fd; /* what wakers write to; -1 with direct wakes */
+    int step_fd;  /* a timerfd that a step of the wall clock cancels, or -1 */
+    bool step_fd_is_ready;
     union {
         struct {
             struct io_uring ring;
             bool watching_event_fd;
+            bool watching_step_fd;
         };
-        int epoll_fd;
+        struct {
+            int epoll_fd;
+            int deadline_fd; /* a timerfd where deadlines must be exact; else -1 */
+        };
     };
 };
 
@@ -42,6 +48,12 @@ int rondo__backend_choose(struct rondo__backend *backend, rondo_backend asked);
 void rondo__backend_report(struct rondo__backend *backend, struct rondo__log *log);
 
 int rondo__reactor_open(struct rondo__reactor *reactor, struct rondo__backend *backend);
+
+/* For a thread that keeps time: its deadlines have no slack, and a step of the wall clock ends its
+ * wait. rondo__reactor_saw_step() is then true, once. */
+int rondo__reactor_open_for_time(struct rondo__reactor *reactor, struct rondo__backend *backend);
+bool rondo__reactor_saw_step(struct rondo__reactor *reactor);
+
 void rondo__reactor_close(struct rondo__reactor *reactor);
 
 /* Sleeps until a wake or the deadline, and may return early. A wake that came first counts. */

@@ -1,14 +1,24 @@
 #include "reactor/ops.h"
 
+#include "base/clock.h"
 #include "base/error.h"
 
 #include <poll.h>
 
 /* Small, as some kernels charge rings to RLIMIT_MEMLOCK. */
 #define RING_ENTRIES 4
+#define SUBMIT_RETRY RONDO_MS(1)
 
-/* IORING_REGISTER_SEND_MSG_RING, which is newer than the oldest headers that we build with. */
-#define REGISTER_SEND_MSG_RING 31
+/* The kernel's IORING_ constants of these names are newer than the oldest headers we build with. */
+#define REGISTER_SEND_MSG_RING 31 /* Linux 6.13 */
+#define FEAT_NO_IOWAIT (1U << 17) /* Linux 6.15 */
+#define ENTER_NO_IOWAIT (1U << 7)
+
+/* What a completion is for. Messages from wakers are the first kind too. */
+enum {
+    WAKE,
+    STEP
+};
 
 /* liburing maps and unmaps rings by raw system calls. ThreadSanitizer does not see those, and would
  * take a new ring at the address of another thread's old one for a race. */
@@ -30,7 +40,7 @@ static int uring_open(struct rondo__reactor *reactor)
                                   error == -EINVAL ? ", which needs Linux 6.1" : "");
     order_reuse_of_mappings();
     io_uring_ring_dontfork(&reactor->ring);
-    reactor->watching_event_fd = false;
+    reactor->watching_event_fd = reactor->watching_step_fd = false;
     return 0;
 }
 
@@ -40,32 +50,45 @@ static void uring_close(struct rondo__reactor *reactor)
     io_uring_queue_exit(&reactor->ring);
 }
 
-static void watch_event_fd(struct rondo__reactor *reactor)
+static void watch(struct rondo__reactor *reactor, int fd, uint64_t purpose, bool *watching)
 {
-    struct io_uring_sqe *request = io_uring_get_sqe(&reactor->ring);
+    struct io_uring_sqe *request = fd < 0 || *watching ? NULL : io_uring_get_sqe(&reactor->ring);
     if (!request)
         return;
-    io_uring_prep_poll_multishot(request, reactor->event_fd, POLLIN);
-    reactor->watching_event_fd = true;
+    io_uring_prep_poll_multishot(request, fd, POLLIN);
+    io_uring_sqe_set_data64(request, purpose);
+    *watching = true;
+}
+
+/* The limit goes with the wait, not as a request. The kernel counts a thread that has submitted
+ * any as waiting for I/O, unless it is new enough to be told otherwise. */
+static void wait_for_completion(struct io_uring *ring, int64_t timeout)
+{
+    struct __kernel_timespec limit = {timeout / RONDO_S(1), timeout % RONDO_S(1)};
+    struct io_uring_getevents_arg extras = {.ts = timeout == RONDO_FOREVER ? 0 : (uintptr_t)&limit};
+    unsigned flags = IORING_ENTER_GETEVENTS | IORING_ENTER_EXT_ARG;
+    if (ring->features & FEAT_NO_IOWAIT)
+        flags |= ENTER_NO_IOWAIT;
+    io_uring_enter2((unsigned)ring->ring_fd, 0, 1, flags, (void *)&extras, sizeof extras);
 }
 
 static void uring_wait(struct rondo__reactor *reactor, int64_t timeout)
 {
-    if (reactor->event_fd >= 0 && !reactor->watching_event_fd)
-        watch_event_fd(reactor);
+    struct io_uring *ring = &reactor->ring;
+    watch(reactor, reactor->event_fd, WAKE, &reactor->watching_event_fd);
+    watch(reactor, reactor->step_fd, STEP, &reactor->watching_step_fd);
+    /* With its requests refused for want of memory, it might sleep through a wake. */
+    if (io_uring_sq_ready(ring) && io_uring_submit(ring) < 0)
+        timeout = rondo__min(timeout, SUBMIT_RETRY);
+    wait_for_completion(ring, timeout);
 
-    /* The limit goes with the wait, not as a request: a thread that has submitted none is not
-     * counted as waiting for I/O. */
-    struct __kernel_timespec limit = {timeout / RONDO_S(1), timeout % RONDO_S(1)};
     struct io_uring_cqe *completion;
-    io_uring_submit_and_wait_timeout(&reactor->ring, &completion, 1,
-                                     timeout == RONDO_FOREVER ? NULL : &limit, NULL);
-
-    while (io_uring_cq_ready(&reactor->ring) &&
-           io_uring_peek_cqe(&reactor->ring, &completion) == 0) {
+    while (io_uring_cq_ready(ring) && io_uring_peek_cqe(ring, &completion) == 0) {
+        bool is_step = completion->user_data == STEP;
+        reactor->step_fd_is_ready |= is_step;
         if (!(completion->flags & IORING_CQE_F_MORE))
-            reactor->watching_event_fd = false;
-        io_uring_cqe_seen(&reactor->ring, completion);
+            *(is_step ? &reactor->watching_step_fd : &reactor->watching_event_fd) = false;
+        io_uring_cqe_seen(ring, completion);
     }
 }
 

@@ -7,6 +7,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#define SCHEDULING_THREADS 64
+
 const char *rondo_version(void)
 {
     return RONDO__VERSION;
@@ -50,16 +52,6 @@ rondo_pool *rondo_pool_find(rondo_runtime *rt, const char *name)
     return pool;
 }
 
-static int check_name(const char *name)
-{
-    if (!name || !*name)
-        return RONDO__FAIL(-EINVAL, "name is missing: every pool needs one");
-    if (strnlen(name, RONDO_MAX_NAME + 1) > RONDO_MAX_NAME)
-        return RONDO__FAIL(-EINVAL, "name \"%.20s...\" is too long: use at most %d bytes", name,
-                           RONDO_MAX_NAME);
-    return 0;
-}
-
 static int add_pool_locked(rondo_runtime *rt, rondo_pool **pool, const rondo_pool_options *options,
                            const struct rondo__pool_defaults *defaults)
 {
@@ -98,7 +90,7 @@ int rondo_pool_create_sized(rondo_runtime *rt, rondo_pool **pool, const rondo_po
     rondo_pool_options known;
     int error = rondo__copy_sized(&known, sizeof known, options, options_size);
     if (!error)
-        error = check_name(known.name);
+        error = rondo__check_name(known.name);
     return error ? error : add_pool(rt, pool, &known, &defaults);
 }
 
@@ -112,9 +104,41 @@ static int add_default_pool(rondo_runtime *rt, const rondo_pool_options *options
     return error ? error : add_pool(rt, NULL, &known, &defaults);
 }
 
+/* A job that blocks must not hold up another, so a firing that has to wait starts a thread. */
+static int add_scheduling_pool(rondo_runtime *rt, const rondo_pool_options *options, size_t size)
+{
+    static const struct rondo__pool_defaults defaults = {.fewest_threads = 1,
+                                                         .starts_lazily = true};
+    rondo_pool_options known;
+    int error = rondo__copy_sized(&known, sizeof known, options, size);
+    known.name = RONDO__SCHEDULING_POOL;
+    known.grow_first = true;
+    if (known.max_size == 0)
+        known.max_size = (int)rondo__max(known.core_size, SCHEDULING_THREADS);
+    return error ? error : add_pool(rt, NULL, &known, &defaults);
+}
+
+uint64_t rondo__runtime_ended(rondo_runtime *rt)
+{
+    uint64_t sum = 0;
+    RONDO__EACH_POOL (pool, rt)
+        sum += rondo__pool_ended(pool);
+    return sum;
+}
+
+uint64_t rondo__runtime_accepted(rondo_runtime *rt)
+{
+    uint64_t sum = 0;
+    RONDO__EACH_POOL (pool, rt)
+        sum += rondo__pool_accepted(pool);
+    return sum;
+}
+
 void rondo__runtime_free(void *runtime)
 {
     rondo_runtime *rt = runtime;
+    rondo__timers_destroy(&rt->timers);
+    rondo__scheduler_destroy(&rt->scheduler);
     for (rondo_pool *pool = atomic_load(&rt->pools), *next; pool; pool = next) {
         next = atomic_load(&pool->next);
         rondo__pool_free(pool);
@@ -144,6 +168,8 @@ static int start(rondo_runtime *rt, const rondo_options *options, size_t pool_op
     error = rondo__keeper_call(&host->keeper, choose_backend, &host->backend);
     if (!error)
         error = add_default_pool(rt, options->default_pool, pool_options_size);
+    if (!error)
+        error = add_scheduling_pool(rt, options->scheduling_pool, pool_options_size);
     if (error)
         rondo__keeper_stop(&host->keeper, rondo__runtime_free, rt);
     return error;
@@ -168,6 +194,8 @@ int rondo_open_sized(rondo_runtime **rt, const rondo_options *options, size_t op
     fresh->host.on_error = known.on_error;
     fresh->host.user = known.user;
     pthread_mutex_init(&fresh->lock, NULL);
+    rondo__timers_init(&fresh->timers, &fresh->host, known.test_clock);
+    rondo__scheduler_init(&fresh->scheduler, &fresh->timers);
     error = start(fresh, &known, pool_options_size);
     if (error)
         return error;

@@ -4,6 +4,9 @@
 
 #include "base/futex.h"
 #include "pool/pool.h"
+#include "schedule/scheduler.h"
+
+#define RONDO__SCHEDULING_POOL "scheduling"
 
 enum rondo__phase {
     RONDO__RUNNING,
@@ -30,12 +33,18 @@ struct rondo_runtime {
     /* Orders the creation of pools with each other and with the start of the shutdown. */
     pthread_mutex_t lock;
     _Atomic(rondo_pool *) pools; /* in order of creation; read without the lock */
+    struct rondo__timers timers;
+    struct rondo__scheduler scheduler;
     struct rondo__shutdown shutdown;
 };
 
 #define RONDO__EACH_POOL(pool, rt)                                                                 \
     for (rondo_pool * (pool) = atomic_load(&(rt)->pools); (pool);                                  \
          (pool) = atomic_load(&(pool)->next))
+
+/* Sums over the pools. Tasks submit across pools, so read every end before any acceptance. */
+uint64_t rondo__runtime_ended(rondo_runtime *rt);
+uint64_t rondo__runtime_accepted(rondo_runtime *rt);
 
 int rondo__shutdown_init(struct rondo__shutdown *shutdown);
 

@@ -10,16 +10,10 @@
 #define THREAD_EXIT_GRACE RONDO_S(1) /* for stop hooks, once all tasks have ended */
 #define STUCK_POLL_INTERVAL RONDO_MS(100)
 
-/* Tasks submit across pools, so every end is read before any acceptance. */
 static bool is_drained(rondo_runtime *rt)
 {
-    uint64_t ended = 0;
-    uint64_t accepted = 0;
-    RONDO__EACH_POOL (pool, rt)
-        ended += rondo__pool_ended(pool);
-    RONDO__EACH_POOL (pool, rt)
-        accepted += rondo__pool_accepted(pool);
-    return ended == accepted;
+    uint64_t ended = rondo__runtime_ended(rt);
+    return ended == rondo__runtime_accepted(rt);
 }
 
 static bool is_deserted(rondo_runtime *rt)
@@ -41,6 +35,7 @@ static void decide(rondo_runtime *rt, bool drained)
     struct rondo__shutdown *shutdown = &rt->shutdown;
     for_each_pool(rt, rondo__pool_end);
     for_each_pool(rt, rondo__pool_cancel_waiting);
+    rondo__scheduler_cancel_all(&rt->scheduler);
     if (!drained)
         for_each_pool(rt, rondo__pool_log_running);
     rondo__log_flush(&rt->host.log);
@@ -101,6 +96,7 @@ static int begin(rondo_runtime *rt, int64_t timeout, int64_t *deadline)
     atomic_store(&shutdown->deadline, rondo__min(atomic_load(&shutdown->deadline), *deadline));
     if (atomic_load(&shutdown->phase) == RONDO__RUNNING) {
         shutdown->began = rondo_now();
+        atomic_store(&rt->timers.triggers_stopped, true);
         for_each_pool(rt, rondo__pool_begin_closing);
         atomic_store(&shutdown->phase, RONDO__DRAINING);
     }

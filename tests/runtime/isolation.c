@@ -6,8 +6,9 @@ TEST(an_unknown_pool_is_an_error_that_lists_the_known_ones)
     rondo_pool *mail = new_pool(.name = "mail", .core_size = 1);
     assert_ptr_equal(rondo_pool_find(runtime(), "mail"), mail);
     assert_null(rondo_pool_find(runtime(), "mial"));
-    assert_string_equal(rondo_error(),
-                        "there is no pool \"mial\"; the pools are \"default\", \"mail\"");
+    assert_string_equal(
+        rondo_error(),
+        "there is no pool \"mial\"; the pools are \"default\", \"scheduling\", \"mail\"");
     assert_null(rondo_pool_find(runtime(), NULL));
     assert_null(rondo_pool_find(NULL, "mail"));
 }

@@ -7,6 +7,7 @@
 #include <stdatomic.h>
 #include <sys/epoll.h>
 #include <sys/eventfd.h>
+#include <sys/timerfd.h>
 
 static struct plan {
     atomic_int made;
@@ -86,9 +87,10 @@ WRAP(EPOLL_WATCH, -1, int, epoll_ctl,
 WRAP(RING_MESSAGE, -errno, int, io_uring_register,
      (unsigned fd, unsigned opcode, const void *arg, unsigned count), (fd, opcode, arg, count))
 WRAP(EVENTFD_WRITE, -1, int, eventfd_write, (int fd, eventfd_t value), (fd, value))
-WRAP(RING_WAIT, -errno, int, io_uring_submit_and_wait_timeout,
-     (struct io_uring *ring, struct io_uring_cqe **completion, unsigned count,
-      struct __kernel_timespec *limit, sigset_t *mask), (ring, completion, count, limit, mask))
+WRAP(RING_WAIT, -errno, int, io_uring_enter2,
+     (unsigned fd, unsigned submitted, unsigned count, unsigned flags, sigset_t *arg, size_t size),
+     (fd, submitted, count, flags, arg, size))
+WRAP(DESCRIPTOR, -1, int, timerfd_create, (int clock, int flags), (clock, flags))
 WRAP(EPOLL_WAIT, -1, int, epoll_wait,
      (int epoll, struct epoll_event *events, int count, int limit), (epoll, events, count, limit))
 WRAP(MUTEX_LOCK, errno, int, pthread_mutex_lock, (pthread_mutex_t *mutex), (mutex))

@@ -8,7 +8,7 @@ enum call {
     ALLOCATION,
     THREAD_START,
     RING_SETUP,
-    DESCRIPTOR, /* an eventfd or an epoll instance */
+    DESCRIPTOR, /* an eventfd, a timerfd or an epoll instance */
     EPOLL_WATCH,
     RING_MESSAGE,
 

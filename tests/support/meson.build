@@ -22,12 +22,13 @@ foreach function : [
   'epoll_wait',
   'eventfd',
   'eventfd_write',
+  'io_uring_enter2',
   'io_uring_queue_init',
   'io_uring_register',
-  'io_uring_submit_and_wait_timeout',
   'mallocx',
   'pthread_create',
   'pthread_mutex_lock',
+  'timerfd_create',
 ]
   wrap_args += '-Wl,--wrap=' + function
 endforeach

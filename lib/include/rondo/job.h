@@ -62,9 +62,9 @@ typedef struct rondo_job_options {
     int64_t fixed_delay; /* from the end of a run to the next */
     rondo_trigger_fn trigger;
 
-    const char *zone;      /* of .cron, such as "Europe/Berlin"; default: the system's */
-    int64_t initial_delay; /* nothing is due sooner; an interval's first run is due then */
-    int64_t jitter;        /* each run starts a random time, up to this, after it is due */
+    const char *zone;              /* of .cron, such as "Europe/Berlin"; default: the system's */
+    int64_t initial_delay;         /* nothing is due sooner; an interval's first run is due then */
+    int64_t jitter;                /* each run starts a random time, up to this, after it is due */
     rondo_when_missed when_missed; /* default RONDO_RUN_ONCE */
     int catch_up_limit;            /* default 10 */
 

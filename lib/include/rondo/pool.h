@@ -17,7 +17,7 @@ extern "C" {
 
 #define RONDO_MAX_THREADS 16384            /* in one pool */
 #define RONDO_MAX_QUEUE_CAPACITY (1 << 24) /* of a bounded queue */
-#define RONDO_MAX_NAME 255                 /* bytes in the name of a pool */
+#define RONDO_MAX_NAME 255                 /* bytes in the name of a pool or a job */
 #define RONDO_MAX_NESTING 64               /* tasks that caller-runs stacks on one thread */
 
 /* What a submit does when the queue is full and the pool has .max_size threads. */

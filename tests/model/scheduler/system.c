@@ -199,6 +199,7 @@ int __wrap_epoll_wait(int epoll_fd, struct epoll_event *events, int most, int mi
                                            : threads_read_clock() + RONDO_MS(milliseconds));
     bool signalled = event->signalled;
     event->signalled = false;
+    events[0] = (struct epoll_event){.events = EPOLLIN};
     return signalled;
 }
 

@@ -1,0 +1,123 @@
+/* Controlling a job. Each call changes its state, and then arms the timer afresh from that. */
+#include "schedule/scheduler.h"
+
+static int64_t now_for(const rondo_job *job)
+{
+    return rondo__clocks_read(&job->scheduler->timers->clocks, rondo__plan_clock(&job->plan));
+}
+
+void rondo__job_arm(rondo_job *job)
+{
+    if (!job->timer || job->running)
+        return;
+    int64_t time = job->run_requested ? now_for(job)
+                   : job->paused      ? RONDO_FOREVER
+                                      : rondo__plan_start_time(&job->plan);
+    rondo__timer_set(job->timer, rondo__plan_clock(&job->plan), time);
+}
+
+void rondo__job_adopt(rondo_job *job, const struct rondo__trigger *trigger, int64_t custom_due)
+{
+    int64_t now = rondo__clocks_read(&job->scheduler->timers->clocks, RONDO__MONOTONIC);
+    job->not_before = rondo__after(now, trigger->initial_delay);
+    job->reschedules++;
+    job->plan.trigger = *trigger;
+    rondo__plan_begin(&job->plan, now_for(job), custom_due);
+}
+
+/* Takes the lock, unless the job can no longer be changed. */
+static int begin_change(rondo_job *job)
+{
+    if (!job)
+        return RONDO__FAIL_NULL("the job");
+    int error = rondo__scheduler_check_open(job->scheduler);
+    if (error)
+        return rondo__fail_in_job(error, job->name);
+    pthread_mutex_lock(&job->lock);
+    if (job->timer)
+        return 0;
+    pthread_mutex_unlock(&job->lock);
+    return RONDO__FAIL(-ECANCELED, "job \"%s\" has been cancelled", job->name);
+}
+
+static int end_change(rondo_job *job, bool changed)
+{
+    if (changed)
+        rondo__job_arm(job);
+    pthread_mutex_unlock(&job->lock);
+    return 0;
+}
+
+static int set_paused(rondo_job *job, bool paused)
+{
+    int error = begin_change(job);
+    if (error)
+        return error;
+    bool changed = job->paused != paused;
+    if (changed && !paused)
+        rondo__plan_resume(&job->plan, now_for(job));
+    job->paused = paused;
+    return end_change(job, changed);
+}
+
+int rondo_job_pause(rondo_job *job)
+{
+    return set_paused(job, true);
+}
+
+int rondo_job_resume(rondo_job *job)
+{
+    return set_paused(job, false);
+}
+
+int rondo_job_run_now(rondo_job *job)
+{
+    int error = begin_change(job);
+    if (error)
+        return error;
+    bool changed = !job->run_requested;
+    job->run_requested = true;
+    return end_change(job, changed);
+}
+
+int rondo_job_reschedule_sized(rondo_job *job, const rondo_job_options *options,
+                               size_t options_size)
+{
+    if (!job || !options)
+        return RONDO__FAIL_NULL(job ? "options" : "the job");
+    rondo_job_options known;
+    struct rondo__trigger trigger;
+    int error = rondo__copy_sized(&known, sizeof known, options, options_size);
+    if (!error)
+        error = rondo__scheduler_read_trigger(job->scheduler, &trigger, &known);
+    if (error)
+        return rondo__fail_in_job(error, job->name);
+    /* The argument of a job that has ended may have been freed. */
+    bool asks = trigger.custom && !atomic_load(&job->cancelled);
+    int64_t custom_due = asks ? trigger.custom(NULL, job->arg) : 0;
+    error = begin_change(job);
+    if (error)
+        return error;
+    rondo__job_adopt(job, &trigger, custom_due);
+    return end_change(job, true);
+}
+
+int rondo_job_cancel(rondo_job *job, int64_t timeout)
+{
+    int64_t deadline;
+    int error = job ? rondo__deadline(timeout, &deadline) : RONDO__FAIL_NULL("the job");
+    if (error)
+        return error;
+    rondo__scheduler_cancel(job);
+    if (rondo__job_is_caller(job))
+        return RONDO__FAIL(-EDEADLK, "job \"%s\" is cancelled, but cannot wait for itself",
+                           job->name);
+    if (!rondo__latch_wait(&job->ended, deadline))
+        return RONDO__FAIL(-ETIMEDOUT, "job \"%s\" is cancelled, but still running", job->name);
+    return 0;
+}
+
+const char *rondo_job_name(const rondo_job *job)
+{
+    return job ? job->name : NULL;
+}

@@ -1,0 +1,83 @@
+/* A job: a timer whose function runs the user's, and then arms the timer again.
+ *
+ * So a job cannot overlap itself, and a full pool cannot lose it. Locks are taken in the order
+ * scheduler, job, timer, and no user code runs under any. */
+#ifndef RONDO_SCHEDULE_JOB_H
+#define RONDO_SCHEDULE_JOB_H
+
+#include "schedule/plan.h"
+#include "timer/timer.h"
+
+/* A rondo_job_run that has ended, without room for a message that most do not have. */
+struct rondo__past_run {
+    int64_t due;
+    int64_t start;
+    int64_t end;
+    uint64_t missed;
+    char *message;
+    int code;
+    uint8_t outcome;
+    bool manual;
+    bool over_time_limit;
+};
+
+struct rondo__job_history {
+    uint64_t runs;
+    uint64_t completed;
+    uint64_t failed;
+    uint64_t missed; /* before the last run; the plan has the rest */
+    uint64_t found_pool_full;
+    uint64_t over_time_limit;
+    uint64_t locked_elsewhere;
+    uint64_t lock_errors;
+    int64_t last_success;
+    struct rondo__past_run last[RONDO_RUNS_KEPT]; /* run n is at n % RONDO_RUNS_KEPT */
+};
+
+struct rondo_job {
+    /* Fixed at creation. */
+    struct rondo__scheduler *scheduler;
+    char *name;
+    rondo_fn fn;
+    void *arg;
+    void (*cleanup)(void *arg);
+    rondo_locker *locker;
+    int64_t time_limit;
+
+    /* Guarded by the scheduler's lock. */
+    rondo_job *next_in_bucket;
+    rondo_job *next;
+    rondo_job **link;
+    int references; /* the handles, and one until the cleanup has run */
+
+    pthread_mutex_t lock; /* guards this group */
+    rondo_timer *timer;   /* gone once the job is cancelled */
+    struct rondo__plan plan;
+    int64_t not_before; /* monotonic: the end of the initial delay */
+    unsigned reschedules;
+    bool running;
+    bool paused;
+    bool run_requested;
+    struct rondo__job_history history;
+
+    atomic_bool cancelled;
+    _Atomic(const struct rondo__local *) cleaning_thread;
+    struct rondo__latch ended; /* the cleanup has returned */
+};
+
+/* The role of a job's timer. */
+int rondo__job_fire(void *job, const struct rondo__firing *firing);
+
+/* Under the job's lock: sets the timer to whatever the job's state now calls for. */
+void rondo__job_arm(rondo_job *job);
+
+/* Under the job's lock. A custom trigger has given `custom_due`. */
+void rondo__job_adopt(rondo_job *job, const struct rondo__trigger *trigger, int64_t custom_due);
+
+/* Whether this thread is inside a run of the job, or its cleanup. */
+bool rondo__job_is_caller(rondo_job *job);
+
+void rondo__history_add(struct rondo__job_history *history, const rondo_job_run *run);
+void rondo__history_destroy(struct rondo__job_history *history);
+
+#endif
