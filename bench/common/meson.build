@@ -15,3 +15,5 @@ bench_common_dep = declare_dependency(
   include_directories: bench_include,
   dependencies: bench_common_needs,
 )
+
+subdir('jdk')

@@ -1,20 +1,10 @@
 /* Rondo with its default settings, or with the one change that the variant names. */
+#include "common/must_rondo.h"
 #include "pool/adapter.h"
-
-#include <rondo/rondo.h>
-
-#include <err.h>
-#include <stdlib.h>
 
 static rondo_pool *pool;
 static task_fn task;
 static bool use_fuller_form;
-
-static void check(int code)
-{
-    if (code < 0)
-        errx(EXIT_FAILURE, "%s", rondo_error());
-}
 
 bool pool_start(const struct pool_setup *setup)
 {
@@ -30,8 +20,8 @@ bool pool_start(const struct pool_setup *setup)
         return false;
 
     rondo_runtime *runtime;
-    check(rondo_open(&runtime, NULL));
-    check(rondo_pool_create(runtime, &pool, &options));
+    must_rondo(rondo_open(&runtime, NULL));
+    must_rondo(rondo_pool_create(runtime, &pool, &options));
     task = setup->task;
     return true;
 }
@@ -53,12 +43,12 @@ __attribute__((noinline)) static int submit_fuller_form(void *arg)
 
 void pool_submit(void *arg)
 {
-    check(use_fuller_form ? submit_fuller_form(arg) : rondo_submit(pool, task, arg));
+    must_rondo(use_fuller_form ? submit_fuller_form(arg) : rondo_submit(pool, task, arg));
 }
 
 uint64_t pool_caller_ran(void)
 {
     rondo_pool_stats stats;
-    check(rondo_pool_get_stats(pool, &stats));
+    must_rondo(rondo_pool_get_stats(pool, &stats));
     return stats.caller_ran;
 }

@@ -3,13 +3,7 @@ final class Main
 {
     public static void main(String[] arguments)
     {
-        // The workers never end, so a failure on any thread has to end the process.
-        Thread.setDefaultUncaughtExceptionHandler((thread, failure) -> {
-            failure.printStackTrace();
-            Runtime.getRuntime().halt(1);
-        });
-        System.out.println(measure(new Settings(arguments)));
-        System.exit(0);
+        Measurement.printAndExit(() -> measure(new Settings(arguments)));
     }
 
     private static String measure(Settings settings)
