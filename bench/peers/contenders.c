@@ -7,10 +7,12 @@
  *   bounded    a peer whose queue can be given a bound
  *   floor      the least that any pool must do
  *   bare       a queue without a pool
+ *   timer      one-shot timers
  *   may-stall  it is stopped early, and that is a result and no failure */
 #include "peers/catalog.h"
 
 #define POOL_JDK "pool/jdk/pool-jdk.jar"
+#define TIMER_JDK "timer/jdk/timer-jdk.jar"
 
 const struct contender contenders[] = {
     {"rondo", "Rondo", "", "pool/pool-rondo", "default"},
@@ -35,5 +37,13 @@ const struct contender contenders[] = {
     {"jdk-fork-join", "JDK, ForkJoinPool", "jdk pool", POOL_JDK, "fork-join"},
     {"rondo-queue", "Rondo's queue", "bare", "queue/queue-rondo", "default"},
     {"ck-ring", "ck_ring", "bare may-stall", "queue/queue-ck", "default"},
+    {"rondo-timer", "Rondo", "timer", "timer/timer-rondo", "default"},
+    {"rondo-precise", "Rondo, RONDO_PRECISE", "timer", "timer/timer-rondo", "precise"},
+    {"uring-timeout", "A bare io_uring timeout", "timer", "timer/timer-floor", "default"},
+    {"asio-timer", "Boost.Asio", "timer", "timer/timer-asio", "default"},
+    {"libuv-timer", "libuv, on its own thread", "timer", "timer/timer-libuv", "default"},
+    {"folly-timer", "folly's wheel, on its own thread", "timer", "timer/timer-folly", "default"},
+    {"jdk-timer", "JDK, ScheduledThreadPoolExecutor", "timer", TIMER_JDK, "default"},
+    {"rondo-jobs", "Rondo", "", "timer/jobs-rondo", "default"},
     {0},
 };

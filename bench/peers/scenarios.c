@@ -9,6 +9,11 @@ static struct label percent_label(double percent)
     return label_of("%.1f%%", percent);
 }
 
+static struct label count_label(double count)
+{
+    return label_of("%.0f", count);
+}
+
 static const struct figure caller_ran = {.key = "caller_ran_percent", .format = percent_label};
 static const struct figure pace = {
     .key = "pace_percent", .heading = "pace", .format = percent_label, .median_only = true};
@@ -25,13 +30,30 @@ const struct figure cpu_use = {
 const struct figure bytes_per_task = {
     .key = "bytes_per_task", .heading = "bytes", .format = number_label, .median_only = true};
 
+static const struct figure hot_pair_cpu = {.key = "hot_cpu_ns", .format = duration_label};
+static const struct figure random_pair_cpu = {.key = "random_cpu_ns", .format = duration_label};
+
+const struct figure hot_pair = {
+    .key = "hot_ns", .heading = "hot timer", .format = duration_label, .aside = &hot_pair_cpu};
+const struct figure random_pair = {.key = "random_ns",
+                                   .heading = "random timer",
+                                   .format = duration_label,
+                                   .aside = &random_pair_cpu};
+const struct figure bytes_each = {
+    .key = "bytes_each", .heading = "bytes", .format = number_label, .median_only = true};
+const struct figure fired_early = {
+    .key = "early_percent", .heading = "early", .format = percent_label};
+const struct figure lost_firings = {.key = "lost", .heading = "lost", .format = count_label};
+const struct figure wake_ups = {
+    .key = "wake_ups_per_s", .heading = "wake-ups", .format = count_label};
+
 static const struct race throughput = {
     .title = "Million empty tasks a second, submitters x workers [share run by submitters]",
     .tags = "throughput",
     .flags = "--measure=throughput",
     .duration_factor = 1,
     .figures = FIGURES(&task_rate),
-    .entrants = "rondo,rondo-block,native,jdk*",
+    .entrants = "rondo,rondo-block,native,jdk,jdk-caller-runs",
 };
 
 static const struct race small_queue = {
@@ -78,6 +100,42 @@ static const struct race bare_queue = {
     .entrants = "bare",
 };
 
+static const struct race rearming = {
+    .title = "Cancel and arm among a million pending timers [CPU time of all threads]",
+    .tags = "timers",
+    .flags = "--measure=rearm",
+    .duration_factor = 1,
+    .figures = FIGURES(&hot_pair, &random_pair, &bytes_each),
+    .entrants = "*-timer",
+};
+
+static const struct race one_shots = {
+    .title = "Lateness of one-shot timers that are 1 to 2 ms apart",
+    .tags = "timers",
+    .flags = "--measure=one-shots",
+    .duration_factor = 5,
+    .figures = FIGURES(&delay_p50, &delay_p99, &cpu_use, &fired_early),
+    .entrants = "rondo-timer,rondo-precise,uring-timeout,asio-timer,libuv-timer,jdk-timer",
+};
+
+static const struct race firing_jobs = {
+    .title = "100,000 jobs at one second each: firings lost, lateness, and heap for each job",
+    .tags = "timers",
+    .flags = "--measure=firing --jobs=100000",
+    .duration_factor = 30,
+    .figures = FIGURES(&lost_firings, &delay_p99, &cpu_use, &bytes_each),
+    .entrants = "rondo-jobs",
+};
+
+static const struct race idle_jobs = {
+    .title = "Wake-ups a second among 100,000 jobs of which none is due",
+    .tags = "timers",
+    .flags = "--measure=idle",
+    .duration_factor = 10,
+    .figures = FIGURES(&wake_ups),
+    .entrants = "rondo-jobs",
+};
+
 /* Those of one race are next to each other. */
 const struct scenario scenarios[] = {
     {"throughput-1x1", &throughput, "1 x 1", "--submitters=1 --workers=1"},
@@ -96,5 +154,10 @@ const struct scenario scenarios[] = {
     {"queue-1x1", &bare_queue, "1 x 1", "--submitters=1 --workers=1"},
     {"queue-1x2", &bare_queue, "1 x 2", "--submitters=1 --workers=2"},
     {"queue-4x4", &bare_queue, "4 x 4", "--submitters=4 --workers=4"},
+    {"timers-rearm", &rearming, "A pair", "--pending=1000000"},
+    {"timers-lateness", &one_shots, "Lateness", "--gap=1ms"},
+    {"jobs-in-phase", &firing_jobs, "In phase", ""},
+    {"jobs-spread", &firing_jobs, "Spread out", "--spread"},
+    {"jobs-idle", &idle_jobs, "Idle", "--jobs=100000"},
     {0},
 };

@@ -2,6 +2,8 @@
 
 #include <stddef.h>
 
+#define HEAP_TIMERS "libuv-timer,asio-timer,jdk-timer"
+
 const struct target targets[] = {
     {"throughput-*", "rondo,rondo-block", &task_rate, AT_LEAST, 3, .rivals = "native"},
     {"throughput-*", "rondo", &task_rate, AT_LEAST, 2, .rivals = "jdk,jdk-caller-runs"},
@@ -25,5 +27,20 @@ const struct target targets[] = {
     {"memory", "rondo-fuller", &bytes_per_task, AT_MOST, 128, .rivals = NULL},
 
     {"queue-*", "rondo-queue", &task_rate, .relation = FOR_INFORMATION, .rivals = "ck-ring"},
+
+    {"timers-rearm", "rondo-timer", &hot_pair, AT_MOST, 1.0 / 5, .rivals = HEAP_TIMERS},
+    {"timers-rearm", "rondo-timer", &random_pair, AT_MOST, 1.0 / 5, .rivals = HEAP_TIMERS},
+    {"timers-rearm", "rondo-timer", &hot_pair, FOR_INFORMATION, .rivals = "folly-timer"},
+    {"timers-rearm", "rondo-timer", &random_pair, FOR_INFORMATION, .rivals = "folly-timer"},
+    {"timers-rearm", "rondo-timer", &bytes_each, AT_MOST, 64, .rivals = NULL},
+
+    {"timers-lateness", "rondo-timer", &delay_p50, AT_MOST, 1.0 / 2, .rivals = "jdk-timer"},
+    {"timers-lateness", "rondo-timer", &delay_p50, FOR_INFORMATION, .rivals = "asio-timer"},
+    {"timers-lateness", "rondo-timer", &cpu_use, FOR_INFORMATION, .rivals = "asio-timer"},
+    {"timers-lateness", "rondo-precise", &delay_p50, AT_MOST, 1.0 / 4, .rivals = "asio-timer"},
+    {"timers-lateness", "rondo-*", &fired_early, AT_MOST, 0, .rivals = NULL},
+
+    {"jobs-in-phase,jobs-spread", "rondo-jobs", &lost_firings, AT_MOST, 0, .rivals = NULL},
+    {"jobs-idle", "rondo-jobs", &wake_ups, AT_MOST, 0, .rivals = NULL},
     {0},
 };
