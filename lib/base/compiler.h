@@ -3,6 +3,7 @@
 #define RONDO_BASE_COMPILER_H
 
 #include <stddef.h>
+#include <stdint.h>
 
 #define RONDO__CACHE_LINE 64
 
@@ -18,7 +19,7 @@
 
 #define RONDO__COUNT(array) (sizeof(array) / sizeof((array)[0]))
 #define RONDO__CONTAINER(pointer, type, member)                                                    \
-    ((type *)(void *)((char *)(pointer)-offsetof(type, member)))
+    ((type *)((uintptr_t)(pointer)-offsetof(type, member)))
 
 RONDO__INLINE void rondo__cpu_relax(void)
 {

@@ -9,6 +9,7 @@ struct rondo__local {
     struct rondo__runner *runner; /* the innermost, or NULL outside tasks */
     int policy_nesting;           /* when-full policies under way: each may run code that submits */
     unsigned full_queues;         /* how often it has found one */
+    uint64_t yielded_at; /* one more than the head of the full queue that it last yielded to */
     struct rondo__error error;
 };
 

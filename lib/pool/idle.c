@@ -4,7 +4,10 @@
 
 /* About what a sleep and a wake cost, so a spin that fails at most doubles that. */
 #define ADAPTIVE_SPIN RONDO_US(30)
-#define POLLS_PER_CLOCK_READ 64
+#ifndef RONDO__POLLS_PER_ROUND
+#define RONDO__POLLS_PER_ROUND 256
+#endif
+#define ROUNDS_PER_CLOCK_READ 16
 #define YIELD_INTERVAL RONDO_US(250)
 #define FLOOD_GAP RONDO_US(1)
 #define MOVE_INTERVAL RONDO_MS(1)
@@ -55,14 +58,14 @@ static bool poll_queue(struct rondo__worker *worker, int64_t since, uint64_t *po
 {
     rondo_pool *pool = worker->pool;
     int64_t yielded = since;
-    for (unsigned polls = 1;; polls++) {
+    for (unsigned round = 1;; round++) {
         if (rondo__queue_pop(&pool->queue, item))
             return true;
         if (is_interrupted(worker) ||
             (atomic_load(&pool->queue.head) != *position && !watch_head(pool, position)))
             return false;
-        rondo__cpu_relax();
-        if (polls % POLLS_PER_CLOCK_READ != 0)
+        rondo__queue_watch(&pool->queue, RONDO__POLLS_PER_ROUND);
+        if (round % ROUNDS_PER_CLOCK_READ != 0)
             continue;
         int64_t now = rondo_now();
         if (now - since >= spin_length(worker)) {
@@ -97,10 +100,29 @@ static bool yield_to_submitter(struct rondo__worker *worker, struct rondo__item 
     return rondo__queue_pop(&worker->pool->queue, item);
 }
 
-bool rondo__idle_take_turn(rondo_pool *pool)
+static bool worker_waits_for_this_cpu(rondo_pool *pool)
 {
     int cpu = atomic_load(&pool->shared_cpu);
-    if (cpu == 0 || cpu != sched_getcpu() + 1 || !rondo__worker_is_coming(pool, RONDO__NO_POSITION))
+    return cpu != 0 && cpu == sched_getcpu() + 1 &&
+           rondo__worker_is_coming(pool, RONDO__NO_POSITION);
+}
+
+/* Its workers may be waiting for a CPU. A submitter that is about to be held up anyway finds out by
+ * yielding, once for each task that they take. */
+static bool may_be_starving(rondo_pool *pool)
+{
+    uint64_t *yielded_at = &rondo__this_thread()->yielded_at;
+    uint64_t mark = atomic_load(&pool->queue.head) + 1;
+    rondo_when_full policy = atomic_load(&pool->when_full);
+    if (*yielded_at == mark || (policy != RONDO_CALLER_RUNS && policy != RONDO_BLOCK))
+        return false;
+    *yielded_at = mark;
+    return true;
+}
+
+bool rondo__idle_take_turn(rondo_pool *pool)
+{
+    if (!may_be_starving(pool) && !worker_waits_for_this_cpu(pool))
         return false;
     sched_yield();
     return true;

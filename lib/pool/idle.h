@@ -9,7 +9,7 @@
 bool rondo__idle_spin(struct rondo__worker *worker, int64_t idle_since, uint64_t run,
                       struct rondo__item *item);
 
-/* For a submitter that finds the queue full: yields, if a worker is waiting for its CPU. */
+/* For a submitter that finds the queue full: yields, if a worker may be waiting for its CPU. */
 bool rondo__idle_take_turn(rondo_pool *pool);
 
 /* Sleeps until there may be something to do, or the deadline. */

@@ -120,7 +120,7 @@ static bool seal(struct rondo__queue *queue, const struct rondo__ring *only,
     while (find_tail(queue, &tail) && (!only || tail.ring == only)) {
         if (next)
             next->base = tail.position;
-        if (rondo__place_write(&tail, RONDO__TAG_SEAL, next)) {
+        if (rondo__place_write(&tail, atomic_load(&tail.slot->pointer), RONDO__TAG_SEAL, next)) {
             rondo__queue_follow_seal(queue, tail.ring, tail.slot, false);
             return true;
         }
@@ -179,8 +179,10 @@ enum rondo__push rondo__queue_make_sure(struct rondo__queue *queue, int64_t capa
     uint64_t head = find_head(queue, tail.position, capacity);
     if ((int64_t)(tail.position - head) >= capacity)
         return RONDO__FULL;
-    if (rondo__place_fits(&tail, head))
+    if (rondo__place_fits(&tail, head)) {
+        rondo__queue_hint_slot(queue, tail.slot);
         return RONDO__UNSURE;
+    }
     if (!queue->unbounded)
         return RONDO__FULL;
     return add_ring(queue, tail.ring, RONDO__SEGMENT_SLOTS) ? RONDO__NO_MEMORY : RONDO__UNSURE;

@@ -52,9 +52,12 @@ struct rondo__queue {
     struct rondo__unbounded *unbounded; /* NULL in a bounded queue, which keeps outgrown rings */
     struct rondo__ring *oldest_ring;
 
-    /* The producers' hints. Neither is ever ahead of the truth. */
+    /* The producers' hints. Neither position is ever ahead of the truth. */
     RONDO__OWN_LINE _Atomic uint64_t tail_hint;
     _Atomic uint64_t head_hint;
+    /* What the tail's slot holds. If a producer read the slot first, a polling consumer could take
+     * its line back before the swap, and the line would cross twice. */
+    struct rondo__pair slot_hint;
 
     RONDO__OWN_LINE _Atomic uint64_t head;
 };
@@ -103,12 +106,17 @@ bool rondo__queue_follow_seal(struct rondo__queue *queue, struct rondo__ring *ri
 /* Frees the rings from the oldest up to, but not including, `kept`. */
 void rondo__queue_free_rings(struct rondo__queue *queue, struct rondo__ring *kept);
 
-/* Loads a place's slot. Negative if the position is not written yet, 0 if the slot holds it, and
+/* Negative if the position is not written yet, 0 if the slot holds it, and
  * otherwise how far on the slot is. */
+RONDO__INLINE int64_t rondo__place_lead(const struct rondo__place *place)
+{
+    return (int64_t)(place->word - (place->position << RONDO__TAG_BITS)) >> RONDO__TAG_BITS;
+}
+
 RONDO__INLINE int64_t rondo__place_load(struct rondo__place *place)
 {
     place->word = atomic_load(&place->slot->word);
-    return (int64_t)(place->word - (place->position << RONDO__TAG_BITS)) >> RONDO__TAG_BITS;
+    return rondo__place_lead(place);
 }
 
 RONDO__INLINE bool rondo__place_is_seal(const struct rondo__place *place)
@@ -116,11 +124,23 @@ RONDO__INLINE bool rondo__place_is_seal(const struct rondo__place *place)
     return (place->word & RONDO__TAG_MASK) == RONDO__TAG_SEAL;
 }
 
-RONDO__INLINE bool rondo__place_write(const struct rondo__place *place, unsigned tag, void *payload)
+/* Fails unless the slot holds the place's word and `old`. */
+RONDO__INLINE bool rondo__place_write(const struct rondo__place *place, void *old, unsigned tag,
+                                      void *payload)
 {
-    void *old = atomic_load_explicit(&place->slot->pointer, memory_order_relaxed);
     return rondo__pair_swap(place->slot, old, place->word, payload,
                             place->position << RONDO__TAG_BITS | tag);
+}
+
+/* Relaxed: a wrong hint only makes a swap fail. */
+RONDO__INLINE void rondo__queue_hint_slot(struct rondo__queue *queue, struct rondo__pair *slot)
+{
+    atomic_store_explicit(&queue->slot_hint.word,
+                          atomic_load_explicit(&slot->word, memory_order_relaxed),
+                          memory_order_relaxed);
+    atomic_store_explicit(&queue->slot_hint.pointer,
+                          atomic_load_explicit(&slot->pointer, memory_order_relaxed),
+                          memory_order_relaxed);
 }
 
 /* Whether an item here would leave the ring a slot for its seal. */
@@ -145,15 +165,20 @@ RONDO__INLINE enum rondo__push rondo__queue_try_push(struct rondo__queue *queue,
 
     uint64_t mask = ring->mask;
     tail.slot = &ring->slots[tail.position & mask];
-    __builtin_prefetch(tail.slot, 1);
-    __builtin_prefetch(&ring->slots[(tail.position + RONDO__WRITE_AHEAD) & mask], 1);
-    if (unlikely(rondo__place_load(&tail) >= 0))
+    tail.word = atomic_load_explicit(&queue->slot_hint.word, memory_order_relaxed);
+    void *old = atomic_load_explicit(&queue->slot_hint.pointer, memory_order_relaxed);
+    if (unlikely(rondo__place_lead(&tail) >= 0))
         return RONDO__LOST_RACE;
-    if (unlikely(item.tag & RONDO__TAG_STAMPED))
+    if (unlikely(item.tag & RONDO__TAG_STAMPED)) {
+        if (atomic_load(&tail.slot->word) != tail.word) /* the stamp there is another item's */
+            return RONDO__LOST_RACE;
         atomic_store_explicit(&ring->stamps[tail.position & mask], item.stamp,
                               memory_order_relaxed);
-    if (unlikely(!rondo__place_write(&tail, item.tag, item.payload)))
+    }
+    if (unlikely(!rondo__place_write(&tail, old, item.tag, item.payload)))
         return RONDO__LOST_RACE;
+    rondo__queue_hint_slot(queue, &ring->slots[(tail.position + 1) & mask]);
+    __builtin_prefetch(&ring->slots[(tail.position + RONDO__WRITE_AHEAD) & mask], 1);
     /* Release pairs with the loads of the hint, whose threads then see this ring. */
     atomic_store_explicit(&queue->tail_hint, tail.position + 1, memory_order_release);
     *position = tail.position;
@@ -204,6 +229,18 @@ RONDO__INLINE bool rondo__queue_is_empty(struct rondo__queue *queue)
     bool found = rondo__queue_find_head(queue, &head);
     rondo__visit_end(visit);
     return !found;
+}
+
+/* Polls an empty queue up to `polls` times, and returns as soon as it may have an item. A pause in
+ * the loop would only delay that. */
+RONDO__INLINE void rondo__queue_watch(struct rondo__queue *queue, int polls)
+{
+    struct rondo__place head;
+    rondo__visit visit = rondo__visit_begin(queue->unbounded);
+    if (!rondo__queue_find_head(queue, &head))
+        while (polls-- > 0 && atomic_load(&head.slot->word) == head.word)
+            continue;
+    rondo__visit_end(visit);
 }
 
 /* If the claim succeeds, no producer had overwritten the slot, so the copy is whole. */

@@ -9,6 +9,11 @@
 #define LONGEST_LEAD RONDO_US(50)
 #define LEAD_STEP 700
 
+/* Waking for each of a dense run of timers would take a whole CPU. Past this rate they are batched.
+ */
+#define WAKE_INTERVAL RONDO_US(60)
+#define WAKE_BURST 100
+
 static bool lower(_Atomic int64_t *bound, int64_t time)
 {
     int64_t old = atomic_load(bound);
@@ -118,12 +123,16 @@ static int64_t wake_time(struct rondo__timers *timers, enum rondo__clock clock)
 
 static void keep_time(struct rondo__timers *timers)
 {
+    struct rondo__throttle wakes = {0};
     while (!atomic_load(&timers->thread_must_end)) {
         rondo__timers_fire_due(timers);
         plan_next_look(timers, RONDO__MONOTONIC);
         plan_next_look(timers, RONDO__WALL);
         int64_t wake =
             rondo__min(wake_time(timers, RONDO__MONOTONIC), wake_time(timers, RONDO__WALL));
+        int64_t now = rondo_now();
+        if (!rondo__throttle_admit(&wakes, now, WAKE_INTERVAL, WAKE_BURST))
+            wake = rondo__max(wake, now + WAKE_INTERVAL);
         rondo__reactor_wait(&timers->reactor, wake);
         if (rondo__reactor_saw_step(&timers->reactor) && !timers->clocks.is_test) {
             rondo__clocks_measure_offset(&timers->clocks);

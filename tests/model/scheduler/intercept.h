@@ -11,6 +11,7 @@
 #include <stdatomic.h>
 
 /* Small enough that a few operations lap a ring, and that a sum over stripes takes few steps. */
+#define RONDO__POLLS_PER_ROUND 1
 #define RONDO__SEGMENT_SLOTS 4
 #undef RONDO__STRIPES
 #define RONDO__STRIPES 2
