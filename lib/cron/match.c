@@ -1,6 +1,7 @@
 /* The search takes a month at a time: its matching days are worked out together, as a set. */
 #include "cron/match.h"
 
+#include "base/clock.h"
 #include "cron/calendar.h"
 
 /* Which days match depends only on a month's number, length and first weekday. The rarest such
@@ -119,6 +120,7 @@ static int find_time_of_day(const struct rondo__cron *cron, int from)
 
 int64_t rondo__cron_match(const struct rondo__cron *cron, int64_t from)
 {
+    from = rondo__max(from, RONDO__FIRST_TIME);
     int today = rondo__day_of(from);
     int time = find_time_of_day(cron, (int)(from - today * RONDO__DAY));
     int day;
