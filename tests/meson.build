@@ -22,6 +22,8 @@ subdir('pool')
 subdir('runtime')
 subdir('queue')
 subdir('model')
+subdir('cron')
+subdir('tools')
 
 foreach path, settings : cmocka_suites
   program = executable(

@@ -1,0 +1,6 @@
+test(
+  'tools/rondo',
+  find_program('command'),
+  args: [rondo_command, meson.project_version()],
+  suite: 'quick',
+)
