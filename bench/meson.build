@@ -1,5 +1,6 @@
 subdir('common')
 subdir('overload')
+subdir('cron')
 
 subdir('peers/toolchain')
 subdir('pool')
