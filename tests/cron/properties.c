@@ -5,8 +5,8 @@
 #define YEAR (365 * DAY)
 #define ANY_DATE (1U << DAYS | 1U << MONTHS | 1U << WEEKDAYS)
 
-/* The simulation covers two days on each side of a clock change. */
-#define SPAN (4 * 24 * 60)
+/* The simulation covers two days on each side of a clock change, in minutes. */
+#define SPAN 5760
 
 static struct tm fields_of(int64_t time)
 {
