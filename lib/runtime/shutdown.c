@@ -48,6 +48,7 @@ static void decide(rondo_runtime *rt, bool drained)
 static void drain(rondo_runtime *rt, int64_t now)
 {
     struct rondo__shutdown *shutdown = &rt->shutdown;
+    rondo__timers_await_posts(&rt->timers); /* until then, no pool counts such a firing */
     bool drained = is_drained(rt);
     if (drained && atomic_load(&shutdown->phase) == RONDO__DRAINING) {
         for_each_pool(rt, rondo__pool_seal);

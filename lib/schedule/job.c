@@ -6,20 +6,25 @@ static int64_t now_for(const rondo_job *job)
     return rondo__clocks_read(&job->scheduler->timers->clocks, rondo__plan_clock(&job->plan));
 }
 
+static int64_t monotonic_now(const rondo_job *job)
+{
+    return rondo__clocks_read(&job->scheduler->timers->clocks, RONDO__MONOTONIC);
+}
+
 void rondo__job_arm(rondo_job *job)
 {
     if (!job->timer || job->running)
         return;
-    int64_t time = job->run_requested ? now_for(job)
-                   : job->paused      ? RONDO_FOREVER
-                                      : rondo__plan_start_time(&job->plan);
-    rondo__timer_set(job->timer, rondo__plan_clock(&job->plan), time);
+    if (job->run_requested) /* at once, wherever the wall clock is set meanwhile */
+        rondo__timer_set(job->timer, RONDO__MONOTONIC, monotonic_now(job));
+    else
+        rondo__timer_set(job->timer, rondo__plan_clock(&job->plan),
+                         job->paused ? RONDO_FOREVER : rondo__plan_start_time(&job->plan));
 }
 
 void rondo__job_adopt(rondo_job *job, const struct rondo__trigger *trigger, int64_t custom_due)
 {
-    int64_t now = rondo__clocks_read(&job->scheduler->timers->clocks, RONDO__MONOTONIC);
-    job->not_before = rondo__after(now, trigger->initial_delay);
+    job->not_before = rondo__after(monotonic_now(job), trigger->initial_delay);
     job->reschedules++;
     job->plan.trigger = *trigger;
     rondo__plan_begin(&job->plan, now_for(job), custom_due);
@@ -80,6 +85,19 @@ int rondo_job_run_now(rondo_job *job)
     return end_change(job, changed);
 }
 
+/* A cancel may come meanwhile, and its cleanup must not free the argument under the trigger. */
+static int ask_trigger(rondo_job *job, rondo_trigger_fn trigger, int64_t *due)
+{
+    int error = begin_change(job);
+    if (error)
+        return error;
+    atomic_fetch_add(&job->arg_users, 1);
+    end_change(job, false);
+    *due = trigger(NULL, job->arg);
+    rondo__job_leave_arg(job);
+    return 0;
+}
+
 int rondo_job_reschedule_sized(rondo_job *job, const rondo_job_options *options,
                                size_t options_size)
 {
@@ -92,10 +110,10 @@ int rondo_job_reschedule_sized(rondo_job *job, const rondo_job_options *options,
         error = rondo__scheduler_read_trigger(job->scheduler, &trigger, &known);
     if (error)
         return rondo__fail_in_job(error, job->name);
-    /* The argument of a job that has ended may have been freed. */
-    bool asks = trigger.custom && !atomic_load(&job->cancelled);
-    int64_t custom_due = asks ? trigger.custom(NULL, job->arg) : 0;
-    error = begin_change(job);
+    int64_t custom_due = 0;
+    error = trigger.custom ? ask_trigger(job, trigger.custom, &custom_due) : 0;
+    if (!error)
+        error = begin_change(job);
     if (error)
         return error;
     rondo__job_adopt(job, &trigger, custom_due);

@@ -61,6 +61,7 @@ struct rondo_job {
     struct rondo__job_history history;
 
     atomic_bool cancelled;
+    atomic_int arg_users; /* the timer, and each reschedule that is asking a trigger */
     _Atomic(const struct rondo__local *) cleaning_thread;
     struct rondo__latch ended; /* the cleanup has returned */
 };
@@ -73,6 +74,9 @@ void rondo__job_arm(rondo_job *job);
 
 /* Under the job's lock. A custom trigger has given `custom_due`. */
 void rondo__job_adopt(rondo_job *job, const struct rondo__trigger *trigger, int64_t custom_due);
+
+/* With no lock held. The last of the job's `arg_users` runs its cleanup. */
+void rondo__job_leave_arg(void *job);
 
 /* Whether this thread is inside a run of the job, or its cleanup. */
 bool rondo__job_is_caller(rondo_job *job);

@@ -150,10 +150,12 @@ int64_t rondo__plan_take(struct rondo__plan *plan, int64_t now, int64_t fired)
 
 void rondo__plan_end_run(struct rondo__plan *plan, int64_t now, int64_t custom_due)
 {
+    /* A manual run must not cut the initial delay short. */
+    int64_t planned = plan->due == RONDO_FOREVER ? 0 : plan->due;
     if (has_grid(plan) && plan->trigger.kept_firings == 0)
         keep_latest(plan, now - plan->offset - 1, 0);
     else if (plan->trigger.kind == RONDO__FIXED_DELAY)
-        set_due(plan, rondo__after(now, plan->trigger.period));
+        set_due(plan, rondo__max(planned, rondo__after(now, plan->trigger.period)));
     else if (plan->trigger.kind == RONDO__CUSTOM && plan->due == RONDO_FOREVER)
         set_due(plan, rondo__max(custom_due, 0));
 }

@@ -167,10 +167,11 @@ static void end(struct execution *execution, int64_t custom_due)
 {
     rondo_job *job = execution->job;
     rondo__history_add(&job->history, &execution->run);
+    int64_t now = rondo__clocks_read(clocks_of(job), rondo__plan_clock(&job->plan));
+    if (job->paused) /* so that what was due in the pause does not count as missed */
+        rondo__plan_resume(&job->plan, now);
     if (execution->reschedules == job->reschedules)
-        rondo__plan_end_run(&job->plan,
-                            rondo__clocks_read(clocks_of(job), rondo__plan_clock(&job->plan)),
-                            custom_due);
+        rondo__plan_end_run(&job->plan, now, custom_due);
     job->running = false;
 }
 

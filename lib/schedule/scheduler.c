@@ -90,9 +90,11 @@ void rondo_job_release(rondo_job *job)
         free_job(job);
 }
 
-static void finish(void *arg)
+void rondo__job_leave_arg(void *arg)
 {
     rondo_job *job = arg;
+    if (atomic_fetch_sub(&job->arg_users, 1) > 1)
+        return;
     atomic_store(&job->cleaning_thread, rondo__this_thread());
     if (job->cleanup)
         job->cleanup(job->arg);
@@ -130,6 +132,7 @@ static rondo_job *new_job(struct rondo__scheduler *scheduler, const rondo_job_op
     job->time_limit = options->time_limit > 0 ? options->time_limit : RONDO_FOREVER;
     job->paused = options->paused;
     job->references = 1;
+    atomic_init(&job->arg_users, 1);
     job->plan.random = rondo__random_seed(job);
     job->lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
     if (job->name)
@@ -138,10 +141,13 @@ static rondo_job *new_job(struct rondo__scheduler *scheduler, const rondo_job_op
     return NULL;
 }
 
-/* The handle is stored before the timer is armed, so the first run can use it. */
-static int publish(rondo_job *job, rondo_job **handle, void (*cleanup)(void *arg))
+/* The handle is stored before the timer is armed, so the first run can use it. The plan is made
+ * once the job is listed, or rewind_jobs() could miss one made just before a step. */
+static int publish(rondo_job *job, rondo_job **handle, const struct rondo__trigger *trigger,
+                   void (*cleanup)(void *arg))
 {
     struct rondo__scheduler *scheduler = job->scheduler;
+    int64_t custom_due = trigger->custom ? trigger->custom(NULL, job->arg) : 0;
     pthread_mutex_lock(&scheduler->lock);
     int error = enlist(scheduler, job);
     if (!error) {
@@ -150,6 +156,7 @@ static int publish(rondo_job *job, rondo_job **handle, void (*cleanup)(void *arg
         if (handle)
             *handle = job;
         pthread_mutex_lock(&job->lock);
+        rondo__job_adopt(job, trigger, custom_due);
         rondo__job_arm(job);
         pthread_mutex_unlock(&job->lock);
     }
@@ -162,7 +169,8 @@ static int publish(rondo_job *job, rondo_job **handle, void (*cleanup)(void *arg
 int rondo__scheduler_add(struct rondo__scheduler *scheduler, rondo_job **job, rondo_pool *pool,
                          const rondo_job_options *options)
 {
-    static const struct rondo__timer_role role = {.run = rondo__job_fire, .released = finish};
+    static const struct rondo__timer_role role = {.run = rondo__job_fire,
+                                                  .released = rondo__job_leave_arg};
     struct rondo__trigger trigger;
     int error = check_options(options);
     if (!error)
@@ -177,8 +185,7 @@ int rondo__scheduler_add(struct rondo__scheduler *scheduler, rondo_job **job, ro
         free_job(fresh);
         return error;
     }
-    rondo__job_adopt(fresh, &trigger, trigger.custom ? trigger.custom(NULL, fresh->arg) : 0);
-    return publish(fresh, job, options->cleanup);
+    return publish(fresh, job, &trigger, options->cleanup);
 }
 
 int rondo__scheduler_find(struct rondo__scheduler *scheduler, rondo_job **job, const char *name)

@@ -83,7 +83,7 @@ static bool claim(struct rondo__task *task, struct rondo__runner *runner)
     timer->pending = false;
     timer->running = true;
     timer->ran_on_wall_clock = timer->on_wall_clock;
-    flight->time = timer->node.time;
+    flight->time = timer->node.taken_at;
     pthread_mutex_unlock(&shard->lock);
     return true;
 }
@@ -154,13 +154,16 @@ static struct flight *fire(rondo_timer *timer, struct rondo__shard *shard, int64
 {
     timer->armed = false;
     timer->pending = true;
-    timer->node.time = rondo__max(timer->node.time, now - rondo__timer_head_start(timer));
+    /* The due time stays, for a step back may yet return the timer to its wheel. */
+    timer->node.taken_at = rondo__max(timer->node.time, now - rondo__timer_head_start(timer));
     if (timer->in_flight || rondo__timer_is_stopped(timer))
         return NULL;
     struct flight *flight = rondo__slab_take(&timer->pool->records);
     if (!flight) {
         timer->pending = false;
-        timer->node.time = now + MEMORY_RETRY;
+        timer->on_wall_clock = false;
+        timer->node.time =
+            rondo__clocks_read(&rondo__timer_owner(timer)->clocks, RONDO__MONOTONIC) + MEMORY_RETRY;
         if (rondo__timer_link(timer, shard))
             rondo__reactor_wake(&rondo__timer_owner(timer)->reactor);
         return NULL;

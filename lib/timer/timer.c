@@ -68,10 +68,13 @@ bool rondo__timer_set(rondo_timer *timer, enum rondo__clock clock, int64_t time)
     disarm(timer, shard);
     bool wake = false;
     if (likely(time != RONDO_FOREVER)) {
-        if (unlikely(time <
-                     shard->wheels[clock].base)) /* or the wheel would sort all its timers again */
-            time = rondo__max(time, rondo__min(rondo__clocks_read(&timers->clocks, clock),
-                                               shard->wheels[clock].base));
+        /* A past time would make the wheel sort all its timers again. It becomes the present, on
+         * the clock that no step can take back. */
+        if (unlikely(time < shard->wheels[clock].base) &&
+            time <= rondo__clocks_read(&timers->clocks, clock)) {
+            clock = RONDO__MONOTONIC;
+            time = rondo__clocks_read(&timers->clocks, clock);
+        }
         timer->on_wall_clock = clock == RONDO__WALL;
         timer->node.time = rondo__max(time - rondo__timer_head_start(timer), 0);
         wake = rondo__timer_link(timer, shard);

@@ -79,6 +79,12 @@ int64_t rondo__timers_until_next(struct rondo__timers *timers)
     return wait;
 }
 
+void rondo__timers_await_posts(struct rondo__timers *timers)
+{
+    pthread_mutex_lock(&timers->firing);
+    pthread_mutex_unlock(&timers->firing);
+}
+
 void rondo__timers_fire_due(struct rondo__timers *timers)
 {
     pthread_mutex_lock(&timers->firing);
@@ -153,7 +159,6 @@ static void *timer_thread(void *arg)
     rondo__latch_raise(&timers->started);
     if (error)
         return NULL;
-    rondo__backend_report(&timers->host->backend, &timers->host->log);
     keep_time(timers);
     rondo__reactor_close(&timers->reactor);
     return NULL;
@@ -167,8 +172,11 @@ static int start_thread(struct rondo__timers *timers)
         return error;
     rondo__latch_wait(&timers->started, RONDO_FOREVER);
     timers->has_thread = timers->start_error.code == 0;
-    if (timers->has_thread)
+    if (timers->has_thread) {
+        /* From here, as the log callback is user code. */
+        rondo__backend_report(&timers->host->backend, &timers->host->log);
         return 0;
+    }
     pthread_join(timers->thread, NULL);
     return rondo__fail_with(timers->start_error.code, timers->start_error.text);
 }

@@ -61,6 +61,9 @@ bool rondo__timers_note(struct rondo__timers *timers, struct rondo__shard *shard
 /* Sends the timers that are due to their pools, in order. */
 void rondo__timers_fire_due(struct rondo__timers *timers);
 
+/* Returns once every timer that had left its wheel has reached its pool. */
+void rondo__timers_await_posts(struct rondo__timers *timers);
+
 /* At most the time until the next timer is due; RONDO_FOREVER if there is none. */
 int64_t rondo__timers_until_next(struct rondo__timers *timers);
 

@@ -14,7 +14,10 @@
 #define RONDO__WHEEL_SLOTS 64
 
 struct rondo__node {
-    struct rondo__node *next;
+    union {
+        struct rondo__node *next;
+        int64_t taken_at; /* for the owner, while the node is in no wheel */
+    };
     struct rondo__node *previous;
     int64_t time; /* not negative */
 };
