@@ -67,7 +67,7 @@ struct rondo_job {
 };
 
 /* The role of a job's timer. */
-int rondo__job_fire(void *job, const struct rondo__firing *firing);
+int rondo__job_fire(void *arg, const struct rondo__firing *firing);
 
 /* Under the job's lock: sets the timer to whatever the job's state now calls for. */
 void rondo__job_arm(rondo_job *job);
@@ -76,7 +76,7 @@ void rondo__job_arm(rondo_job *job);
 void rondo__job_adopt(rondo_job *job, const struct rondo__trigger *trigger, int64_t custom_due);
 
 /* With no lock held. The last of the job's `arg_users` runs its cleanup. */
-void rondo__job_leave_arg(void *job);
+void rondo__job_leave_arg(void *arg);
 
 /* Whether this thread is inside a run of the job, or its cleanup. */
 bool rondo__job_is_caller(rondo_job *job);
