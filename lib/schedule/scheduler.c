@@ -115,12 +115,21 @@ static int check_options(const rondo_job_options *options)
     return error ? error : rondo__check_duration("time_limit", options->time_limit);
 }
 
+/* It passes over any "job-N" that the user has taken. */
+static void make_up_name(struct rondo__scheduler *scheduler, char *name, size_t size)
+{
+    pthread_mutex_lock(&scheduler->lock);
+    do
+        snprintf(name, size, "job-%lu", atomic_fetch_add(&scheduler->unnamed, 1) + 1);
+    while (scheduler->live_count && *link_to(scheduler, name));
+    pthread_mutex_unlock(&scheduler->lock);
+}
+
 static rondo_job *new_job(struct rondo__scheduler *scheduler, const rondo_job_options *options)
 {
     char numbered[32];
     if (!options->name)
-        snprintf(numbered, sizeof numbered, "job-%lu",
-                 atomic_fetch_add(&scheduler->unnamed, 1) + 1);
+        make_up_name(scheduler, numbered, sizeof numbered);
     rondo_job *job = rondo__alloc(sizeof *job);
     if (!job)
         return NULL;
