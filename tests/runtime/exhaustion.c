@@ -4,19 +4,6 @@
 
 #define ROOM 8
 
-static int refusal; /* the errno with which calls are failing */
-
-/* Whether a call worked. One that did not must pass on the system's error, with an explanation. */
-static bool worked(int result)
-{
-    if (result != 0) {
-        assert_int_equal(result, -refusal);
-        assert_contains(rondo_error(), refusal == ENOMEM ? "memory" : strerror(refusal));
-    }
-    rondo_fail(0, "stale");
-    return result == 0;
-}
-
 struct submitted {
     struct probe probes[100];
     bool accepted[100];
@@ -75,47 +62,41 @@ static void run_scenario(void)
     }
 }
 
-/* For every N: the Nth call fails. In the slow suite, another run has all after it fail too. */
-static void fail_each(enum call call, int error)
+/* In the slow suite, another round has all calls after the Nth fail too. */
+static void exhaust(enum call call, int error)
 {
-    refusal = error;
-    int failures = -1;
-    for (int n = 0; calls_failed(call) > failures; n++) {
-        failures = calls_failed(call);
-        for (int run = 0; run < quick_or_slow(1, 2); run++) {
-            fail_calls(call, n, run ? FOR_GOOD : 1, error);
-            run_scenario();
-        }
-    }
+    fail_each(call, error, 1, run_scenario);
+    if (quick_or_slow(false, true))
+        fail_each(call, error, FOR_GOOD, run_scenario);
     stop_failing();
 }
 
 TEST(any_allocation_may_fail)
 {
-    fail_each(ALLOCATION, ENOMEM);
+    exhaust(ALLOCATION, ENOMEM);
     assert_true(calls_failed(ALLOCATION) > 10);
 }
 
 TEST(any_thread_may_fail_to_start)
 {
-    fail_each(THREAD_START, EAGAIN);
+    exhaust(THREAD_START, EAGAIN);
     assert_true(calls_failed(THREAD_START) > 5);
 }
 
 TEST(any_descriptor_may_be_refused)
 {
-    fail_each(DESCRIPTOR, EMFILE);
-    fail_each(RING_SETUP, ENFILE);
-    fail_each(EPOLL_WATCH, ENOSPC);
+    exhaust(DESCRIPTOR, EMFILE);
+    exhaust(RING_SETUP, ENFILE);
+    exhaust(EPOLL_WATCH, ENOSPC);
     assert_true(calls_failed(DESCRIPTOR) + calls_failed(RING_SETUP) > 5);
 }
 
 TEST(any_descriptor_may_be_refused_on_linux_6_1)
 {
     fail_calls(RING_MESSAGE, 0, FOR_GOOD, EBADF);
-    fail_each(DESCRIPTOR, EMFILE);
+    exhaust(DESCRIPTOR, EMFILE);
     fail_calls(RING_MESSAGE, 0, FOR_GOOD, EBADF);
-    fail_each(RING_SETUP, EMFILE);
+    exhaust(RING_SETUP, EMFILE);
 }
 
 TEST(a_change_that_gets_only_some_of_its_threads_keeps_none)

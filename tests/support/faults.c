@@ -1,6 +1,6 @@
 #include "support/faults.h"
 
-#include "support/fixture.h"
+#include "support/test.h"
 
 #include <liburing.h>
 #include <pthread.h>
@@ -46,6 +46,30 @@ int calls_made(enum call call)
 int calls_failed(enum call call)
 {
     return plans[call].failed;
+}
+
+static int refusal; /* the errno with which calls are failing */
+
+bool worked(int result)
+{
+    if (result != 0) {
+        assert_int_equal(result, -refusal);
+        assert_contains(rondo_error(), refusal == ENOMEM ? "memory" : strerror(refusal));
+    }
+    rondo_fail(0, "stale");
+    return result == 0;
+}
+
+void fail_each(enum call call, int error, int count, void (*scenario)(void))
+{
+    refusal = error;
+    int failures = -1;
+    for (int n = 0; calls_failed(call) > failures; n++) {
+        failures = calls_failed(call);
+        fail_calls(call, n, count, error);
+        scenario();
+    }
+    plans[call].end = 0;
 }
 
 /* Relaxed, so that it lends the library no ordering that ThreadSanitizer would count. */

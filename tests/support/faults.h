@@ -3,6 +3,8 @@
 #ifndef TESTS_SUPPORT_FAULTS_H
 #define TESTS_SUPPORT_FAULTS_H
 
+#include <stdbool.h>
+
 enum call {
     /* What can run out. */
     ALLOCATION,
@@ -25,6 +27,13 @@ enum call {
 /* Lets `skipped` more calls through, and fails the next `count` with the errno `error`. */
 void fail_calls(enum call call, int skipped, int count, int error);
 void stop_failing(void);
+
+/* For every N, runs the scenario with `count` calls failing from the Nth on. */
+void fail_each(enum call call, int error, int count, void (*scenario)(void));
+
+/* In such a scenario: whether a call worked. One that did not must pass on the system's error, with
+ * an explanation. */
+bool worked(int result);
 
 /* Both only grow. */
 int calls_made(enum call call);
