@@ -23,6 +23,8 @@ subdir('runtime')
 subdir('queue')
 subdir('model')
 subdir('cron')
+subdir('timer')
+subdir('schedule')
 subdir('tools')
 
 foreach path, settings : cmocka_suites

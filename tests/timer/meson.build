@@ -1,0 +1,7 @@
+cmocka_suites += {
+  'timer/costs': {'library': faults_dep, 'slow': true},
+  'timer/pools': {},
+  'timer/races': {'slow': true},
+  'timer/timers': {'slow': true},
+  'timer/wheel': {'library': rondo_internal_dep, 'backends': [''], 'slow': true},
+}
