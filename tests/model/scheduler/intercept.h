@@ -11,12 +11,13 @@
 #include <stdatomic.h>
 
 /* Small enough that a few operations lap a ring, and that a sum over stripes takes few steps. */
-#define RONDO__POLLS_PER_ROUND 1
 #define RONDO__SEGMENT_SLOTS 4
 #undef RONDO__STRIPES
 #define RONDO__STRIPES 2
 
 #define rondo__cpu_relax model_relax
+/* A spinning worker never relaxes, but reads this once a round. */
+#define RONDO__POLLS_PER_ROUND (model_relax(), 1)
 
 #define MODEL_QUOTE(text) #text
 #define MODEL_SITE(line) __FILE__ ":" MODEL_QUOTE(line)
