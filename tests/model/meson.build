@@ -7,14 +7,15 @@ endif
 modelled_calls = '''
   aligned_alloc free clock_gettime clock_nanosleep syscall sched_getcpu rondo__cpus_step_aside
   pthread_mutex_lock pthread_mutex_unlock pthread_cond_clockwait pthread_cond_signal
-  rondo__thread_start pthread_self pthread_join pthread_tryjoin_np
+  pthread_cond_broadcast rondo__thread_start pthread_self pthread_join pthread_tryjoin_np
   eventfd eventfd_write epoll_create1 epoll_ctl epoll_wait close
+  timerfd_create timerfd_settime rondo__pause
 '''.split()
 
 # These make no difference to a schedule, and only return a constant.
 constant_calls = {
   'zero': '''
-    rondo__pause rondo__back_off sched_yield gettid rondo__thread_name pthread_detach
+    rondo__back_off sched_yield gettid rondo__thread_name pthread_detach
     pthread_mutex_destroy rondo__placement_init rondo__placement_apply
   '''.split(),
   'one': ['rondo__cpus_usable'],
@@ -46,11 +47,15 @@ model_scheduler = static_library(
 model_dep = declare_dependency(
   sources: files(
     'history.c',
+    'job_scenario.c',
     'ledger.c',
     'pool_checks.c',
     'pool_scenario.c',
     'queue_checks.c',
     'slab_checks.c',
+    'stage.c',
+    'timer_checks.c',
+    'timer_scenario.c',
   ),
   compile_args: internal_args + ['-include', meson.current_source_dir() / 'scheduler/intercept.h'],
   include_directories: internal_includes,
@@ -62,7 +67,7 @@ model_dep = declare_dependency(
 # The linker cannot divert calls that link-time optimisation has already resolved.
 model = executable('model', rondo_sources, dependencies: model_dep, override_options: ['b_lto=false'])
 
-foreach subject : ['queue', 'slab', 'pool']
+foreach subject : ['queue', 'slab', 'pool', 'timer']
   test('model-' + subject, model, args: ['quick', subject], suite: 'quick', timeout: 120)
   test('model-deep-' + subject, model, args: ['deep', subject], suite: 'slow', timeout: 900)
 endforeach

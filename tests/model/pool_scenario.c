@@ -5,19 +5,16 @@
 
 #include "pool/wake.h"
 
-#define LONGER_THAN_A_STALL RONDO_MS(2)
-
 /* One look starts the clock on a stall and the second acts, which may wake a worker that is itself
  * the frozen one. */
 #define LOOKS_TO_RECOVER 3
 
 static const struct pool_scenario *scenario;
-static rondo_runtime *runtime;
 static rondo_pool *pool;
 
 static void shut_down(int64_t timeout)
 {
-    int error = rondo_shutdown(runtime, timeout);
+    int error = rondo_shutdown(stage.runtime, timeout);
     MODEL_REQUIRE(!error || timeout != RONDO_FOREVER, "the shutdown failed: %s", rondo_error());
     MODEL_REQUIRE(error || ledger.finished + ledger.dropped >= ledger.accepted,
                   "the shutdown succeeded with work left");
@@ -28,19 +25,10 @@ static void act(char letter)
 {
     switch (letter) {
     case 'R':
-        MODEL_REQUIRE(rondo_pool_reconfigure(pool, &scenario->change) == 0, "%s", rondo_error());
+        MUST_SUCCEED(rondo_pool_reconfigure(pool, &scenario->change));
         break;
     case 'o':
         ledger_open_gate();
-        break;
-    case 't':
-        model_pass_time(LONGER_THAN_A_STALL);
-        break;
-    case '.':
-        model_settle();
-        break;
-    case 'w':
-        rondo_sleep(LONGER_THAN_A_STALL);
         break;
     case 'X':
     case 'Z':
@@ -51,36 +39,12 @@ static void act(char letter)
     }
 }
 
-static void *follow(void *script)
-{
-    for (const char *letter = script; letter && *letter; letter++)
-        act(*letter);
-    return NULL;
-}
-
-static void ignore_line(rondo_log_level level, const char *line, void *user)
-{
-    (void)level;
-    (void)line;
-    (void)user;
-}
-
 static void open_pool(void)
 {
     rondo_pool_options options = scenario->options;
-    options.name = "model";
     options.on_drop = ledger_note_drop;
-    options.spin = options.spin ? options.spin : RONDO_NO_SPIN;
-    options.when_full = options.when_full ? options.when_full : RONDO_REJECT;
-    options.queue_capacity = options.queue_capacity ? options.queue_capacity : 8;
-    const rondo_options runtime_options = {
-        .backend = RONDO_EPOLL,
-        .log = ignore_line,
-        .default_pool = &(rondo_pool_options){.queue_capacity = 1},
-    };
-    MODEL_REQUIRE(rondo_open(&runtime, &runtime_options) == 0 &&
-                      rondo_pool_create(runtime, &pool, &options) == 0,
-                  "%s", rondo_error());
+    stage_open(options, act);
+    pool = stage.pool;
     if (!scenario->timed)
         pool->sampler.next = UINT64_MAX;
 }
@@ -145,14 +109,9 @@ void pool_scenario_run(const void *arg)
     scenario = arg;
     ledger_reset(scenario->ordered);
     open_pool();
-    follow(scenario->before);
-
-    int threads[MOST_SCRIPTS] = {0};
-    int count = 0;
-    for (; count < MOST_SCRIPTS && scenario->scripts[count]; count++)
-        threads[count] = model_spawn(follow, scenario->scripts[count]);
+    stage_start(scenario->before, scenario->scripts);
     if (scenario->freezing)
-        model_may_freeze(scenario->freezing == FREEZE_ANYONE ? MODEL_ANY_THREAD : threads[0]);
+        model_may_freeze(scenario->freezing == FREEZE_ANYONE ? MODEL_ANY_THREAD : stage.threads[0]);
     model_begin_race();
     model_settle();
     if (!scenario->races_to_the_end)
@@ -166,9 +125,8 @@ void pool_scenario_run(const void *arg)
     model_settle();
     require_nobody_waits_in_vain();
     require_offers_add_up();
-    for (int i = 0; i < count; i++)
-        model_join(threads[i]);
+    stage_join();
     require_counters_add_up();
-    rondo_close(runtime);
+    rondo_close(stage.runtime);
     ledger_audit();
 }

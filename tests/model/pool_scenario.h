@@ -1,18 +1,14 @@
-/* A runtime with one pool, and threads that follow scripts with a letter for each action:
+/* A pool on a stage (see stage.h). Its scripts have these letters:
  *
- *   s  submit a short task                       o  open the next gate
- *   b  submit one that waits at the first gate   t  let 2 ms pass
- *   B  submit one that waits at both gates       .  wait for the others to rest (in `before`)
- *   c  submit one with a cleanup                 R  reconfigure to `change`
- *   f  submit one that submits a follow-up       X  shut down, for as long as it takes
- *   e  post an essential one                     Z  shut down, with no time to drain
- *                                                w  sleep for 2 ms */
+ *   s  submit a short task                       e  post an essential one
+ *   b  submit one that waits at the first gate   o  open the next gate
+ *   B  submit one that waits at both gates       R  reconfigure to `change`
+ *   c  submit one with a cleanup                 X  shut down, for as long as it takes
+ *   f  submit one that submits a follow-up       Z  shut down, with no time to drain */
 #ifndef MODEL_POOL_SCENARIO_H
 #define MODEL_POOL_SCENARIO_H
 
-#include <rondo/rondo.h>
-
-#define MOST_SCRIPTS 4
+#include "stage.h"
 
 enum freezing {
     FREEZE_NOBODY,
@@ -21,7 +17,7 @@ enum freezing {
 };
 
 struct pool_scenario {
-    rondo_pool_options options; /* here .spin defaults to none, and .when_full to rejecting */
+    rondo_pool_options options;
     char *before;
     char *scripts[MOST_SCRIPTS];
     rondo_pool_limits change;

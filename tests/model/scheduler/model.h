@@ -48,6 +48,9 @@ void model_settle(void);
 /* Time moves when all threads wait, when the schedule makes a time limit end early, and here. */
 void model_pass_time(int64_t duration);
 
+/* Steps the wall clock, to be this far ahead of the monotonic one. It starts level with it. */
+void model_set_wall_lead(int64_t lead);
+
 /* Adds the schedules in which the thread stops at one of its steps, until model_thaw(). Thread 0
  * never does, nor one that holds a mutex. */
 void model_may_freeze(int thread);

@@ -11,21 +11,41 @@
 #include <sys/epoll.h>
 #include <sys/eventfd.h>
 #include <sys/syscall.h>
+#include <sys/timerfd.h>
 
 #define MOST_DESCRIPTORS 64
 
 /* Numbers are not used twice, so a late write to a closed descriptor is seen. */
 static struct descriptor {
     bool open;
-    bool signalled; /* an eventfd's edge */
-    int watched;    /* by an epoll descriptor */
+    bool signalled; /* an edge that epoll has yet to report */
+    bool hears_steps;
+    int64_t expiry; /* of a timerfd on the monotonic clock */
+    struct descriptor *watcher;
 } descriptors[MOST_DESCRIPTORS];
 
 static int descriptors_used;
+static int64_t wall_lead;
 
 void system_reset(void)
 {
     descriptors_used = 0;
+    wall_lead = 0;
+}
+
+static void signal_descriptor(struct descriptor *descriptor)
+{
+    descriptor->signalled = true;
+    if (descriptor->watcher)
+        model_wake(descriptor->watcher, 1);
+}
+
+void model_set_wall_lead(int64_t lead)
+{
+    wall_lead = lead;
+    for (int fd = 0; fd < descriptors_used; fd++)
+        if (descriptors[fd].hears_steps)
+            signal_descriptor(&descriptors[fd]);
 }
 
 int system_open_descriptors(void)
@@ -47,7 +67,7 @@ static int64_t deadline_of(const struct timespec *time)
 
 int __wrap_clock_gettime(clockid_t clock, struct timespec *time)
 {
-    *time = rondo__timespec(threads_read_clock());
+    *time = rondo__timespec(threads_read_clock() + (clock == CLOCK_REALTIME ? wall_lead : 0));
     return 0;
 }
 
@@ -123,6 +143,12 @@ int __wrap_pthread_cond_signal(pthread_cond_t *condition)
     return 0;
 }
 
+int __wrap_pthread_cond_broadcast(pthread_cond_t *condition)
+{
+    model_wake(model_step(condition, false, "condition broadcast"), INT_MAX);
+    return 0;
+}
+
 int __wrap_rondo__thread_start(pthread_t *thread, size_t stack, void *(*body)(void *), void *arg)
 {
     *thread = (pthread_t)model_spawn(body, arg);
@@ -149,7 +175,7 @@ int __wrap_pthread_tryjoin_np(pthread_t thread, void **result)
 static int open_descriptor(void)
 {
     MODEL_REQUIRE(descriptors_used < MOST_DESCRIPTORS, "too many descriptors");
-    descriptors[descriptors_used] = (struct descriptor){.open = true};
+    descriptors[descriptors_used] = (struct descriptor){.open = true, .expiry = RONDO_FOREVER};
     return descriptors_used++;
 }
 
@@ -179,28 +205,58 @@ int __wrap_close(int fd)
 
 int __wrap_eventfd_write(int fd, eventfd_t value)
 {
-    struct descriptor *event = use_descriptor(fd, "eventfd write");
-    event->signalled = true;
-    model_wake(event, 1);
+    signal_descriptor(use_descriptor(fd, "eventfd write"));
+    return 0;
+}
+
+int __wrap_timerfd_create(int clock, int flags)
+{
+    return open_descriptor();
+}
+
+/* Either a delay, or a time that never comes and that a step cancels. */
+int __wrap_timerfd_settime(int fd, int flags, const struct itimerspec *value, void *old)
+{
+    struct descriptor *timer = use_descriptor(fd, "timerfd set");
+    int64_t time = deadline_of(&value->it_value);
+    timer->signalled = false;
+    timer->hears_steps = flags == (TFD_TIMER_ABSTIME | TFD_TIMER_CANCEL_ON_SET);
+    timer->expiry = flags || !time ? RONDO_FOREVER : rondo__after(threads_read_clock(), time);
     return 0;
 }
 
 int __wrap_epoll_ctl(int epoll_fd, int operation, int fd, struct epoll_event *event)
 {
-    descriptors[epoll_fd].watched = fd;
+    descriptors[fd].watcher = &descriptors[epoll_fd];
     return 0;
+}
+
+/* Takes the edges that have come, and lowers `deadline` to the next expiry. */
+static int take_edges(const struct descriptor *epoll, struct epoll_event *events, int64_t *deadline)
+{
+    int count = 0;
+    for (int fd = 0; fd < descriptors_used; fd++) {
+        struct descriptor *watched = &descriptors[fd];
+        if (watched->watcher != epoll)
+            continue;
+        if (watched->signalled)
+            events[count++] = (struct epoll_event){.events = EPOLLIN, .data.fd = fd};
+        watched->signalled = false;
+        *deadline = rondo__min(*deadline, watched->expiry);
+    }
+    return count;
 }
 
 int __wrap_epoll_wait(int epoll_fd, struct epoll_event *events, int most, int milliseconds)
 {
-    struct descriptor *event = &descriptors[use_descriptor(epoll_fd, "epoll wait")->watched];
-    if (!event->signalled)
-        model_wait(event, milliseconds < 0 ? RONDO_FOREVER
-                                           : threads_read_clock() + RONDO_MS(milliseconds));
-    bool signalled = event->signalled;
-    event->signalled = false;
-    events[0] = (struct epoll_event){.events = EPOLLIN};
-    return signalled;
+    const struct descriptor *epoll = use_descriptor(epoll_fd, "epoll wait");
+    int64_t deadline =
+        milliseconds < 0 ? RONDO_FOREVER : threads_read_clock() + RONDO_MS(milliseconds);
+    int count = take_edges(epoll, events, &deadline);
+    if (count)
+        return count;
+    model_wait(epoll, deadline);
+    return take_edges(epoll, events, &deadline);
 }
 
 /* NOLINTEND(misc-unused-parameters, readability-non-const-parameter) */
@@ -208,6 +264,11 @@ int __wrap_epoll_wait(int epoll_fd, struct epoll_event *events, int most, int mi
 int __wrap_sched_getcpu(void)
 {
     return model_self() % 2;
+}
+
+void __wrap_rondo__pause(int64_t duration)
+{
+    model_pass_time(duration);
 }
 
 bool __wrap_rondo__cpus_step_aside(void)
