@@ -187,6 +187,29 @@ TEST(a_job_can_cancel_itself_from_its_run_and_from_its_cleanup)
     assert_int_equal(diary->cleanups, 1);
 }
 
+static int64_t wait_at_the_gate(const rondo_job_run *last, void *diary)
+{
+    gate_wait(((struct diary *)diary)->gate);
+    return in_an_hour(last, diary);
+}
+
+static int reschedule_slowly(void *diary)
+{
+    return reschedule((struct diary *)diary, .trigger = wait_at_the_gate);
+}
+
+TEST(the_cleanup_waits_for_a_trigger_that_a_reschedule_is_asking)
+{
+    struct diary *diary = with_job(new_diary(.gate = new_gate()), .cron = "-");
+    struct background *call = in_background(reschedule_slowly, diary);
+    eventually(diary->gate->arrivals == 1);
+    assert_int_equal(rondo_job_cancel(diary->job, 0), -ETIMEDOUT);
+    assert_int_equal(diary->cleanups, 0);
+    gate_open(diary->gate);
+    assert_int_equal(result_of(call), -ECANCELED);
+    assert_int_equal(diary->cleanups, 1);
+}
+
 static int meddle(void *arg)
 {
     const struct diary *diary = arg;

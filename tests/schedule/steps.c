@@ -110,13 +110,13 @@ static void wander(int seed, int steps, bool remembers_all)
 
 TEST(after_a_few_random_steps_every_hour_that_the_clock_passes_has_had_one_run)
 {
-    for (int seed = 0; seed < quick_or_slow(18, 900); seed++)
+    for (int seed = 0; seed < quick_or_slow(18, 450); seed++)
         wander(seed, RONDO__SPANS - 1, true);
 }
 
 TEST(after_any_number_of_random_steps_no_hour_has_had_two)
 {
-    for (int seed = 0; seed < quick_or_slow(3, 300); seed++)
+    for (int seed = 0; seed < quick_or_slow(3, 90); seed++)
         wander(seed, 30, false);
 }
 

@@ -208,7 +208,7 @@ TEST(a_crowd_of_jobs_at_one_second_each_loses_no_firing)
         rondo_job_options options = {.fn = count_up,
                                      .arg = &runs[i],
                                      .fixed_rate = SECOND,
-                                     .initial_delay = RONDO_MS(250 * (1 + i % 4))};
+                                     .initial_delay = RONDO_MS(250) * (1 + i % 4)};
         assert_ok(rondo_schedule(runtime(), NULL, &options));
     }
     advance(5 * SECOND);

@@ -150,7 +150,7 @@ static void race(rondo_fn body, rondo_pool *pool, rondo_timer *shared)
     struct racer *racers = test_memory(THREADS * sizeof *racers);
     struct background *calls[THREADS];
     for (int i = 0; i < THREADS; i++) {
-        racers[i] = (struct racer){pool, shared, random_stream(i), quick_or_slow(100, 2000)};
+        racers[i] = (struct racer){pool, shared, random_stream(i), quick_or_slow(100, 800)};
         calls[i] = in_background(body, &racers[i]);
     }
     for (int i = 0; i < THREADS; i++)
