@@ -3,7 +3,11 @@
 #include "base/compiler.h"
 
 #include <inttypes.h>
+#include <sched.h>
 
+#define LOCK_SPINS 200
+#define LOCK_YIELDS 4
+#define LOCK_NAP RONDO_US(20)
 #define SHORTEST_BACK_OFF 250
 #define LONGEST_BACK_OFF RONDO_US(8)
 
@@ -60,6 +64,17 @@ static void pause_until(int64_t deadline)
 void rondo__pause(int64_t duration)
 {
     pause_until(rondo_now() + duration);
+}
+
+/* It sleeps in the end, since a yield does not let a holder of lower priority run. */
+void rondo__wait_for_holder(unsigned tries)
+{
+    if (tries < LOCK_SPINS)
+        rondo__cpu_relax();
+    else if (tries < LOCK_SPINS + LOCK_YIELDS)
+        sched_yield();
+    else
+        rondo_sleep(LOCK_NAP);
 }
 
 void rondo__back_off(void)

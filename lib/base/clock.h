@@ -40,6 +40,9 @@ int64_t rondo__poll_interval(int64_t start, int64_t now);
 /* Waits without touching shared memory. */
 void rondo__pause(int64_t duration);
 
+/* For a thread that has found a brief lock held, `tries` times before. */
+void rondo__wait_for_holder(unsigned tries);
+
 /* For a thread that has lost a compare-and-swap. Repeated losses lengthen the pause, so that the
  * winner keeps the cache line for a run of operations. */
 void rondo__back_off(void);

@@ -113,6 +113,9 @@ static int add_scheduling_pool(rondo_runtime *rt, const rondo_pool_options *opti
     int error = rondo__copy_sized(&known, sizeof known, options, size);
     known.name = RONDO__SCHEDULING_POOL;
     known.grow_first = true;
+    /* Its tasks leave early enough to cover a wake-up. A test clock's come back to back. */
+    if (known.spin == 0 && !rt->timers.clocks.is_test)
+        known.spin = RONDO_NO_SPIN;
     if (known.max_size == 0)
         known.max_size = (int)rondo__max(known.core_size, SCHEDULING_THREADS);
     return error ? error : add_pool(rt, NULL, &known, &defaults);

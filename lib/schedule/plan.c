@@ -162,7 +162,7 @@ void rondo__plan_end_run(struct rondo__plan *plan, int64_t now, int64_t custom_d
 
 void rondo__plan_resume(struct rondo__plan *plan, int64_t now)
 {
-    if (plan->due >= now)
+    if (rondo__plan_start_time(plan) >= now)
         return;
     plan->open_span = NO_SPAN;
     set_due(plan, has_grid(plan) ? after(plan, now - 1) : now);

@@ -3,6 +3,8 @@
 
 #include "pool/run.h"
 
+#include <limits.h>
+
 #define BATCH 32 /* taken under one hold of a shard's lock */
 #define MEMORY_RETRY RONDO_MS(1)
 #define LONGEST_EARLY RONDO_US(200) /* more means that the wall clock was stepped back */
@@ -34,7 +36,7 @@ static void land(struct flight *flight, struct rondo__shard *shard, struct rondo
     timer->in_flight = false;
     if (timer->released)
         rondo__slab_give(&shard->memory, NULL, timer);
-    pthread_mutex_unlock(&shard->lock);
+    rondo__brief_unlock(&shard->lock);
     rondo__slab_give(&pool->records, returns, flight);
 }
 
@@ -63,9 +65,9 @@ static void wait_until_due(rondo_timer *timer, struct rondo__shard *shard)
                 rondo__reactor_wake(&timers->reactor);
             return;
         }
-        pthread_mutex_unlock(&shard->lock);
+        rondo__brief_unlock(&shard->lock);
         rondo__pause(early);
-        pthread_mutex_lock(&shard->lock);
+        rondo__brief_lock(&shard->lock);
     }
 }
 
@@ -84,7 +86,7 @@ static bool claim(struct rondo__task *task, struct rondo__runner *runner)
     timer->running = true;
     timer->ran_on_wall_clock = timer->on_wall_clock;
     flight->time = timer->node.taken_at;
-    pthread_mutex_unlock(&shard->lock);
+    rondo__brief_unlock(&shard->lock);
     return true;
 }
 
@@ -97,10 +99,12 @@ static void end(struct rondo__task *task, struct rondo__runner *runner, rondo_ou
     rondo_timer *timer = flight->timer;
     struct rondo__shard *shard = rondo__timer_lock(timer);
     timer->running = false;
-    if (timer->cancellers)
-        pthread_cond_broadcast(&shard->run_ended);
+    if (timer->cancellers) {
+        atomic_fetch_add(&shard->awaited_runs, 1);
+        rondo__futex_wake(&shard->awaited_runs, INT_MAX);
+    }
     if (is_wanted(timer) && !rondo__timer_is_stopped(timer)) {
-        pthread_mutex_unlock(&shard->lock);
+        rondo__brief_unlock(&shard->lock);
         post(flight);
         return;
     }
@@ -183,14 +187,14 @@ void rondo__timer_fire_some(struct rondo__shard *shard, enum rondo__clock clock,
     struct rondo__wheel *wheel = &shard->wheels[clock];
     struct flight *flights[BATCH];
     size_t count = 0;
-    pthread_mutex_lock(&shard->lock);
+    rondo__brief_lock(&shard->lock);
     struct rondo__node *node;
     for (int taken = 0; taken < BATCH && (node = rondo__wheel_take(wheel, horizon)); taken++) {
         flights[count] = fire(RONDO__CONTAINER(node, rondo_timer, node), shard, now);
         count += flights[count] != NULL;
     }
     atomic_store(&shard->earliest[clock], rondo__wheel_earliest(wheel));
-    pthread_mutex_unlock(&shard->lock);
+    rondo__brief_unlock(&shard->lock);
 
     /* Without the lock, which is the first thing that a woken worker needs. */
     for (size_t i = 0; i < count; i++)

@@ -79,7 +79,7 @@ bool rondo__timer_set(rondo_timer *timer, enum rondo__clock clock, int64_t time)
         timer->node.time = rondo__max(time - rondo__timer_head_start(timer), 0);
         wake = rondo__timer_link(timer, shard);
     }
-    pthread_mutex_unlock(&shard->lock);
+    rondo__brief_unlock(&shard->lock);
     if (unlikely(wake))
         rondo__reactor_wake(&timers->reactor);
     return true;
@@ -112,11 +112,13 @@ RONDO__SLOW_PATH static int await_run(rondo_timer *timer, struct rondo__shard *s
         return RONDO__FAIL(-EDEADLK, "a timer's function cannot wait for itself");
     int64_t deadline = 0;
     rondo__deadline(timeout, &deadline);
-    struct timespec until = rondo__timespec(deadline);
-    int error = 0;
     timer->cancellers++;
-    while (timer->running && error != ETIMEDOUT)
-        error = pthread_cond_clockwait(&shard->run_ended, &shard->lock, CLOCK_MONOTONIC, &until);
+    for (bool in_time = true; timer->running && in_time;) {
+        uint32_t ended = atomic_load(&shard->awaited_runs);
+        rondo__brief_unlock(&shard->lock);
+        in_time = rondo__futex_wait(&shard->awaited_runs, ended, deadline);
+        rondo__brief_lock(&shard->lock);
+    }
     timer->cancellers--;
     *prevented |= disarm(timer, shard);
     return timer->running ? RONDO__FAIL(-ETIMEDOUT, "the timer's function is still running") : 0;
@@ -131,7 +133,7 @@ int rondo_timer_cancel(rondo_timer *timer, int64_t timeout)
     struct rondo__shard *shard = rondo__timer_lock(timer);
     bool prevented = disarm(timer, shard);
     int error = unlikely(timer->running) ? await_run(timer, shard, timeout, &prevented) : 0;
-    pthread_mutex_unlock(&shard->lock);
+    rondo__brief_unlock(&shard->lock);
     if (likely(prevented) || error)
         return error;
     return rondo__fail_with(-EALREADY, "the timer had fired, or was not armed");
@@ -150,7 +152,7 @@ void rondo_timer_release(rondo_timer *timer)
     void *arg = timer->arg;
     if (!timer->in_flight)
         rondo__slab_give(&shard->memory, NULL, timer);
-    pthread_mutex_unlock(&shard->lock);
+    rondo__brief_unlock(&shard->lock);
     if (role)
         role->released(arg);
 }

@@ -68,7 +68,7 @@ static inline struct rondo__timers *rondo__timer_owner(const rondo_timer *timer)
 static inline struct rondo__shard *rondo__timer_lock(const rondo_timer *timer)
 {
     struct rondo__shard *shard = atomic_load(&rondo__timer_owner(timer)->shards[timer->shard]);
-    pthread_mutex_lock(&shard->lock);
+    rondo__brief_lock(&shard->lock);
     return shard;
 }
 

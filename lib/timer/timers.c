@@ -11,7 +11,7 @@
 
 /* Waking for each of a dense run of timers would take a whole CPU. Past this rate they are batched.
  */
-#define WAKE_INTERVAL RONDO_US(60)
+#define WAKE_INTERVAL RONDO_US(80)
 #define WAKE_BURST 100
 
 static bool lower(_Atomic int64_t *bound, int64_t time)
@@ -196,8 +196,6 @@ static int add_shard_on_keeper(void *arg)
     struct rondo__shard *shard = rondo__alloc(sizeof *shard);
     if (!shard)
         return -ENOMEM;
-    shard->lock = (pthread_mutex_t)PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP;
-    shard->run_ended = (pthread_cond_t)PTHREAD_COND_INITIALIZER;
     atomic_init(&shard->earliest[RONDO__MONOTONIC], RONDO_FOREVER);
     atomic_init(&shard->earliest[RONDO__WALL], RONDO_FOREVER);
     rondo__slab_init(&shard->memory, sizeof(rondo_timer));

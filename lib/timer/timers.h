@@ -9,16 +9,17 @@
 #ifndef RONDO_TIMER_TIMERS_H
 #define RONDO_TIMER_TIMERS_H
 
+#include "base/brief_lock.h"
 #include "base/futex.h"
 #include "pool/pool.h"
 #include "timer/clocks.h"
 #include "timer/wheel.h"
 
 struct rondo__shard {
-    RONDO__OWN_LINE pthread_mutex_t lock;
+    RONDO__OWN_LINE struct rondo__brief_lock lock;
     /* No timer is earlier. Written under the lock, and read by the timer thread without it. */
     _Atomic int64_t earliest[RONDO__CLOCKS];
-    pthread_cond_t run_ended;
+    _Atomic uint32_t awaited_runs; /* counts those that end, for cancellers to sleep on */
     struct rondo__slab memory;
     struct rondo__wheel wheels[RONDO__CLOCKS];
 };

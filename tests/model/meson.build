@@ -7,7 +7,7 @@ endif
 modelled_calls = '''
   aligned_alloc free clock_gettime clock_nanosleep syscall sched_getcpu rondo__cpus_step_aside
   pthread_mutex_lock pthread_mutex_unlock pthread_cond_clockwait pthread_cond_signal
-  pthread_cond_broadcast rondo__thread_start pthread_self pthread_join pthread_tryjoin_np
+  rondo__thread_start pthread_self pthread_join pthread_tryjoin_np
   eventfd eventfd_write epoll_create1 epoll_ctl epoll_wait close
   timerfd_create timerfd_settime rondo__pause
 '''.split()

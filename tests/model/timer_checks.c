@@ -19,14 +19,14 @@ const struct model_check timer_checks[] = {
     {"timer/move/sooner", TIMER("d.", {"a", "W"}), LARGE},
     {"timer/move/while-running", TIMER(".a", {"aa"}, .workers = 2), LARGE},
 
-    {"timer/cancel/firing", TIMER(".a", {"c"}, .never_moved = true), SMALL},
+    {"timer/cancel/firing", TIMER(".a", {"c"}, .never_moved = true), .quick = {2, 100}, .deep = {2, 2000}},
     {"timer/cancel/and-arm", TIMER(".a", {"cd"}, .never_moved = true), LARGE},
     {"timer/cancel/self-arming", TIMER(".a", {"c"}, "aa", .never_moved = true), SMALL},
     {"timer/cancel/by-two", TIMER(".a", {"c", "zc"}, "a"), LARGE},
     {"timer/cancel/itself", TIMER(".a", {"a"}, "c"), LARGE},
     {"timer/release/firing", TIMER(".a", {"r"}, "a"), SMALL},
     {"timer/release/itself", TIMER(".", {"a", "L"}, "r"), LARGE},
-    {"timer/shutdown", TIMER(".a", {"X"}, "a"), .quick = {1, 5000}, .deep = {1, 50000}},
+    {"timer/shutdown", TIMER(".a", {"X"}, "a"), .quick = {1, 25000}, .deep = {1, 100000}},
 
     {"timer/step/there-and-back", TIMER("W.", {">", "t<"}), SMALL},
     {"timer/step/past-time", TIMER(">Ww.", {"P", "<"}), SMALL},

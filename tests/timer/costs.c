@@ -3,6 +3,7 @@
 #include "support/faults.h"
 
 #include <sched.h>
+#include <sys/utsname.h>
 
 static rondo_timer **new_timers(rondo_pool *pool, int count)
 {
@@ -113,6 +114,9 @@ TEST(a_sleeping_timer_thread_does_not_count_as_iowait)
     enum {
         RUNTIMES = 16
     };
+    struct utsname system;
+    if (uname(&system) == 0 && strverscmp(system.release, "6.15") < 0)
+        skip(); /* the kernel cannot be told */
     for (int i = 0; i < RUNTIMES; i++) {
         assert_ok(rondo_timer_arm(with_timer(NULL, NULL, 0)->timer, HOUR));
         before_closing(close_other_runtime, take_runtime());

@@ -143,12 +143,6 @@ int __wrap_pthread_cond_signal(pthread_cond_t *condition)
     return 0;
 }
 
-int __wrap_pthread_cond_broadcast(pthread_cond_t *condition)
-{
-    model_wake(model_step(condition, false, "condition broadcast"), INT_MAX);
-    return 0;
-}
-
 int __wrap_rondo__thread_start(pthread_t *thread, size_t stack, void *(*body)(void *), void *arg)
 {
     *thread = (pthread_t)model_spawn(body, arg);
