@@ -35,11 +35,10 @@ int main(void)
     rondo_runtime *rt = NULL;
     rondo_job *job;
     rondo_job_status status;
-    bool failed = rondo_open(&rt, &(rondo_options){.test_clock = true}) < 0 ||
-                  rondo_test_clock_set(rt, NEW_YEAR_2027) < 0 ||
-                  rondo_schedule(rt, &job, &nightly) < 0 ||
-                  rondo_test_clock_advance(rt, 365 * DAY) < 0 ||
-                  rondo_job_get_status(job, &status) < 0;
+    bool failed =
+        rondo_open(&rt, &(rondo_options){.test_clock = true}) < 0 ||
+        rondo_test_clock_set(rt, NEW_YEAR_2027) < 0 || rondo_schedule(rt, &job, &nightly) < 0 ||
+        rondo_test_clock_advance(rt, 365 * DAY) < 0 || rondo_job_get_status(job, &status) < 0;
     if (failed)
         fprintf(stderr, "%s\n", rondo_error());
     else

@@ -1,6 +1,12 @@
 check_example = find_program('check')
 
-foreach name, deps : {'jobs': [], 'signup': []}
+examples = {'jobs': [], 'page': [], 'reconcile': [], 'signup': []}
+libuv_dep = dependency('libuv', required: false, include_type: 'system')
+if libuv_dep.found()
+  examples += {'event_loop': libuv_dep}
+endif
+
+foreach name, deps : examples
   example = executable(name, name + '.c', dependencies: [rondo_dep, jemalloc_dep, deps])
   test(
     'example ' + name,

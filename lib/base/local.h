@@ -5,11 +5,30 @@
 
 #include "base/error.h"
 
+/* A context, and how many of its references the holder owns. With none, it is borrowed. */
+struct rondo__held_context {
+    struct rondo_context *context;
+    int64_t references;
+};
+
 struct rondo__local {
     struct rondo__runner *runner; /* the innermost, or NULL outside tasks */
     int policy_nesting;           /* when-full policies under way: each may run code that submits */
     unsigned full_queues;         /* how often it has found one */
     uint64_t yielded_at; /* one more than the head of the full queue that it last yielded to */
+
+    /* See context/context.h. */
+    struct rondo__held_context context;
+    struct rondo__held_context spent; /* references that are yet to be returned */
+    struct rondo_context *newest_context;
+    bool has_exit_hook;
+
+    /* See future/future.c and wait.c. */
+    int reaction_depth;
+    struct rondo_future *first_reaction;
+    struct rondo_future *last_reaction;
+    unsigned spins_in_vain;
+
     struct rondo__error error;
 };
 

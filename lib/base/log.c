@@ -1,13 +1,15 @@
 #include "base/log.h"
 
 #include "base/clock.h"
+#include "base/entries.h"
+#include "base/local.h"
 
 #include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <unistd.h>
 
-#define LINE_SIZE 1280
+#define LINE_SIZE 2048
 #define STDERR_INTERVAL RONDO_MS(100)
 #define STDERR_BURST 100
 
@@ -36,6 +38,18 @@ static void escape_controls(char *line, size_t size, const char *text)
             line[length++] = *text;
     }
     line[length] = '\0';
+}
+
+/* Adds " [key=value key=value]", as far as it fits. */
+static void add_context(char *text, size_t size)
+{
+    const rondo_context *context = rondo__this_thread()->context.context;
+    size_t length = strlen(text);
+    const char *separator = " [";
+    for (struct rondo__entry entry = {0}; length < size && rondo__entry_next(context, &entry);
+         separator = " ")
+        length += (size_t)snprintf(text + length, size - length, "%s%s=%s%s", separator, entry.key,
+                                   entry.value, entry.end == context->size ? "]" : "");
 }
 
 /* One write, so that lines from several threads stay whole, and no stdio lock or buffer. */
@@ -71,6 +85,7 @@ void rondo__log(struct rondo__log *log, rondo_log_level level, const char *forma
     va_start(arguments, format);
     vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
+    add_context(text, sizeof text);
 
     char line[LINE_SIZE];
     escape_controls(line, sizeof line, text);

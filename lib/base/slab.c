@@ -27,7 +27,36 @@ void rondo__slab_destroy(struct rondo__slab *slab)
     }
 }
 
-static void push(struct rondo__slab *slab, void *const records[], size_t count)
+/* The top of a slab that has been abandoned. */
+static void *abandoned_mark(struct rondo__slab *slab)
+{
+    return slab;
+}
+
+static size_t records_per_block(const struct rondo__slab *slab)
+{
+    return sizeof((struct rondo__block *)NULL)->records / slab->record_size;
+}
+
+/* Records that come back before the count is known take it below zero. */
+bool rondo__slab_abandon(struct rondo__slab *slab)
+{
+    struct rondo__free_record *top;
+    uint64_t changes;
+    do {
+        changes = atomic_load(&slab->top.word);
+        top = atomic_load(&slab->top.pointer);
+    } while (!rondo__pair_swap(&slab->top, top, changes, abandoned_mark(slab), changes + 1));
+    int64_t taken = 0;
+    for (struct rondo__block *block = atomic_load(&slab->blocks); block; block = block->next)
+        taken += (int64_t)records_per_block(slab);
+    for (; top; top = atomic_load_explicit(&top->next, memory_order_relaxed))
+        taken--;
+    return atomic_fetch_add(&slab->still_taken, taken) + taken == 0;
+}
+
+/* True if they were the last that an abandoned slab was waiting for. */
+static bool push(struct rondo__slab *slab, void *const records[], size_t count)
 {
     struct rondo__free_record *record = NULL;
     for (size_t i = 0; i < count; i++) {
@@ -41,10 +70,13 @@ static void push(struct rondo__slab *slab, void *const records[], size_t count)
     while (record) {
         uint64_t changes = atomic_load(&slab->top.word);
         void *top = atomic_load(&slab->top.pointer);
+        if (unlikely(top == abandoned_mark(slab)))
+            return atomic_fetch_sub(&slab->still_taken, (int64_t)count) == (int64_t)count;
         atomic_store_explicit(&record->next, top, memory_order_relaxed);
         if (rondo__pair_swap(&slab->top, top, changes, records[0], changes + 1))
-            return;
+            break;
     }
+    return false;
 }
 
 void rondo__slab_flush(struct rondo__slab *slab, struct rondo__returns *returns)
@@ -53,15 +85,14 @@ void rondo__slab_flush(struct rondo__slab *slab, struct rondo__returns *returns)
     returns->count = 0;
 }
 
-void rondo__slab_give(struct rondo__slab *slab, struct rondo__returns *returns, void *record)
+bool rondo__slab_give(struct rondo__slab *slab, struct rondo__returns *returns, void *record)
 {
-    if (!returns) {
-        push(slab, &record, 1);
-        return;
-    }
+    if (!returns)
+        return push(slab, &record, 1);
     returns->records[returns->count++] = record;
     if (returns->count == RONDO__RETURNS)
         rondo__slab_flush(slab, returns);
+    return false;
 }
 
 RONDO__SLOW_PATH static void *take_from_new_block(struct rondo__slab *slab)
@@ -74,7 +105,7 @@ RONDO__SLOW_PATH static void *take_from_new_block(struct rondo__slab *slab)
         continue;
 
     struct rondo__returns returns = {0};
-    for (size_t i = 1; i < sizeof block->records / slab->record_size; i++)
+    for (size_t i = 1; i < records_per_block(slab); i++)
         rondo__slab_give(slab, &returns, block->records + i * slab->record_size);
     rondo__slab_flush(slab, &returns);
     return block->records;

@@ -17,6 +17,7 @@ struct rondo__slab {
     RONDO__OWN_LINE struct rondo__pair top;
     _Atomic(struct rondo__block *) blocks;
     size_t record_size;
+    _Atomic int64_t still_taken; /* once it is abandoned */
 };
 
 #define RONDO__RETURNS 32
@@ -32,11 +33,15 @@ struct rondo__returns {
 void rondo__slab_init(struct rondo__slab *slab, size_t record_size);
 void rondo__slab_destroy(struct rondo__slab *slab);
 
+/* Says that no more will be taken. True if all are back, so that it can be destroyed now. */
+bool rondo__slab_abandon(struct rondo__slab *slab);
+
 /* A record with any contents, or NULL with rondo_error() set for -ENOMEM. */
 void *rondo__slab_take(struct rondo__slab *slab);
 
-/* Gives a record back: through `returns`, or at once if that is NULL. */
-void rondo__slab_give(struct rondo__slab *slab, struct rondo__returns *returns, void *record);
+/* Gives a record back: through `returns`, or at once if that is NULL. True if the slab has been
+ * abandoned, and this was the last. */
+bool rondo__slab_give(struct rondo__slab *slab, struct rondo__returns *returns, void *record);
 void rondo__slab_flush(struct rondo__slab *slab, struct rondo__returns *returns);
 
 #endif

@@ -32,6 +32,13 @@ static inline bool rondo__is_refusing(rondo_pool *pool)
     return unlikely(state & RONDO__CLOSING) && state & rondo__refusing_bits(pool);
 }
 
+/* For a NULL pool or function. */
+static inline int rondo__refuse_null(const rondo_pool *pool)
+{
+    return pool ? RONDO__FAIL_NULL("the task's function")
+                : RONDO__FAIL(-EINVAL, "the pool is NULL: did rondo_pool_find() fail?");
+}
+
 static inline int rondo__refuse_in_shutdown(const rondo_pool *pool)
 {
     return RONDO__FAIL(-ESHUTDOWN, "pool \"%s\" is shutting down", pool->name);

@@ -39,7 +39,9 @@ static void work_between_hooks(struct rondo__worker *worker)
     worker->runner.returns = &worker->returns;
     if (pool->on_thread_start)
         pool->on_thread_start(pool->user);
+    rondo__runner_clear_context(&worker->runner);
     rondo__worker_work(worker);
+    rondo__context_tidy(worker->runner.thread, true);
     rondo__slab_flush(&pool->records, &worker->returns);
     if (pool->on_thread_stop)
         pool->on_thread_stop(pool->user);

@@ -47,15 +47,30 @@ static int discard(rondo_pool *pool, struct rondo__item item)
     return error;
 }
 
+/* For an item that leaves the queue without a worker. */
+static void return_offer(rondo_pool *pool, unsigned tag)
+{
+    if (tag & RONDO__TAG_OFFERED)
+        atomic_fetch_add(&pool->offers, 1);
+}
+
 static void evict(rondo_pool *pool, struct rondo__item item)
 {
     struct rondo__task *task = item.tag & RONDO__TAG_RECORD ? item.payload : NULL;
-    if (item.tag & RONDO__TAG_OFFERED)
-        atomic_fetch_add(&pool->offers, 1);
+    return_offer(pool, item.tag);
     if (!task || !task->kind->essential)
         rondo__drop(pool, item, RONDO_DISCARDED);
     else if (!rondo__deferred_add(pool, task, false))
         rondo__drop(pool, item, RONDO_CANCELLED);
+}
+
+void rondo__pool_sweep(rondo_pool *pool, bool (*is_spent)(const void *task))
+{
+    for (struct rondo__item item; rondo__queue_pop_if(&pool->queue, &item, is_spent);) {
+        return_offer(pool, item.tag);
+        rondo__room_made(pool);
+        rondo__drop(pool, item, RONDO_CANCELLED);
+    }
 }
 
 /* One out and one in, even when a queue that was shrunk is over its capacity. The evicted task's
@@ -92,20 +107,11 @@ static bool try_again(void *arg)
            atomic_load(&blocked->submission->pool->when_full) != blocked->pool_policy;
 }
 
-/* The outermost runner on a worker's thread is that worker. */
-static bool is_own_worker(const rondo_pool *pool)
-{
-    const struct rondo__runner *runner = rondo__this_thread()->runner;
-    while (runner && runner->outer)
-        runner = runner->outer;
-    return runner && runner->returns && runner->pool == pool;
-}
-
 /* RONDO__NO_ROOM if the pool's policy has changed meanwhile. */
 static int block(struct rondo__submission *submission, rondo_when_full pool_policy)
 {
     rondo_pool *pool = submission->pool;
-    if (is_own_worker(pool))
+    if (rondo__home_pool(rondo__this_thread()) == pool)
         return run_on_caller(pool, &submission->item);
     atomic_fetch_add(&pool->guests, !submission->is_guest);
     submission->is_guest = true;

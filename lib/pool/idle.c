@@ -170,6 +170,7 @@ void rondo__idle_sleep(struct rondo__worker *worker, int64_t idle_since, int64_t
 {
     rondo_pool *pool = worker->pool;
     rondo__slab_flush(&pool->records, &worker->returns);
+    rondo__context_tidy(worker->runner.thread, false);
     rondo__unbounded_collect(&pool->queue);
     atomic_store_explicit(&pool->idle_since, idle_since, memory_order_relaxed);
 

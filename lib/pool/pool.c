@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "pool/admission.h"
 #include "pool/crew.h"
+#include "pool/record.h"
 #include "pool/room.h"
 #include "pool/wake.h"
 #include "pool/worker.h"
@@ -109,7 +110,8 @@ int rondo__pool_new(struct rondo__host *host, rondo_pool **pool, const rondo_poo
     atomic_init(&fresh->stalled_head, RONDO__NO_POSITION);
     pthread_mutex_init(&fresh->lock, NULL);
     pthread_mutex_init(&fresh->deferred.lock, NULL);
-    rondo__slab_init(&fresh->records, RONDO__CACHE_LINE);
+    rondo__slab_init(&fresh->records, rondo__record_size(host));
+    rondo__pool_set_state(fresh, RONDO__DECORATED, host->decorator.is_set);
     rondo__crew_init(fresh);
     copy_options(fresh, options);
 

@@ -30,16 +30,14 @@ enum {
     RONDO__HAND_OFF = 1 << 3,   /* submits are admitted against offers, not the queue's capacity */
     RONDO__SURPLUS = 1 << 4,    /* there are more threads than max_size */
     RONDO__DEFERRED = 1 << 5,   /* tasks are waiting outside the queue */
+    RONDO__DECORATED = 1 << 6,  /* the runtime has a decorator, so every task needs a record */
 
     RONDO__NEEDS_A_WORKER = RONDO__ENDED | RONDO__SURPLUS | RONDO__DEFERRED,
 };
 
-/* An item's tag. Without RONDO__TAG_RECORD, the low bits are a function's number and the payload
- * is its argument. */
-enum {
-    RONDO__TAG_RECORD = RONDO__FUNCTIONS,       /* the payload is a struct rondo__task */
-    RONDO__TAG_OFFERED = RONDO__FUNCTIONS << 1, /* its submitter used up a worker's offer */
-};
+/* An item with RONDO__TAG_RECORD points to a struct rondo__task. In any other, the tag's low bits
+ * are a function's number, and the payload is its argument. */
+#define RONDO__TAG_OFFERED RONDO__FUNCTIONS /* its submitter used up a worker's offer */
 
 #define RONDO__SQUAD_SIZE 64
 
@@ -143,6 +141,11 @@ static inline struct rondo__tally *rondo__pool_tally(rondo_pool *pool)
 
 /* The outcome of an item whose task was dealt with in some other way. It is in no sum. */
 #define RONDO__NO_OUTCOME ((rondo_outcome)0)
+
+static inline void rondo__pool_accept_outside(rondo_pool *pool)
+{
+    atomic_fetch_add(&rondo__pool_tally(pool)->bypassed, 1);
+}
 
 /* Once a task's end is counted, a closing runtime may free the pool. */
 static inline void rondo__pool_count(rondo_pool *pool, rondo_outcome outcome)

@@ -16,9 +16,17 @@ bool rondo__inside_pool(const rondo_pool *pool)
 bool rondo__inside_host(const struct rondo__host *host)
 {
     const struct rondo__runner *runner = rondo__this_thread()->runner;
-    while (runner && runner->pool->host != host)
+    while (runner && !(runner->pool && runner->pool->host == host))
         runner = runner->outer;
     return runner != NULL;
+}
+
+rondo_pool *rondo__home_pool(const struct rondo__local *thread)
+{
+    const struct rondo__runner *runner = thread->runner;
+    while (runner && runner->outer)
+        runner = runner->outer;
+    return runner && runner->returns ? runner->pool : NULL;
 }
 
 void rondo__describe_task(char *text, size_t size, const char *name, rondo_fn fn, void *arg)
@@ -43,20 +51,30 @@ static rondo_task_report report_of(const rondo_pool *pool, const struct rondo__t
     };
 }
 
+void rondo__report_to(rondo_task_handler handler, struct rondo__log *log,
+                      const rondo_task_report *report)
+{
+    if (handler) {
+        handler(report, log->user);
+        return;
+    }
+    char which[RONDO__ERROR_SIZE];
+    rondo__describe_task(which, sizeof which, report->name, report->fn, report->arg);
+    if (*report->pool)
+        rondo__log(log, RONDO_LOG_ERROR, "pool \"%s\": %s failed with %d: %s", report->pool, which,
+                   report->code, report->message);
+    else
+        rondo__log(log, RONDO_LOG_ERROR, "%s failed with %d: %s", report->fn ? which : "a future",
+                   report->code, report->message);
+}
+
 void rondo__report_failure(struct rondo__runner *runner, const struct rondo__task *task, int code)
 {
     struct rondo__host *host = runner->pool->host;
     char message[RONDO__ERROR_SIZE]; /* a copy, as the handler may make calls that fail */
     snprintf(message, sizeof message, "%s", rondo__failure_text(runner->thread, code));
     rondo_task_report report = report_of(runner->pool, task, RONDO_FAILED, code, message);
-    if (host->on_error) {
-        host->on_error(&report, host->user);
-        return;
-    }
-    char which[RONDO__ERROR_SIZE];
-    rondo__describe_task(which, sizeof which, task->name, task->fn, task->arg);
-    rondo__log(&host->log, RONDO_LOG_ERROR, "pool \"%s\": %s failed with %d: %s", report.pool,
-               which, code, report.message);
+    rondo__report_to(host->on_error, &host->log, &report);
 }
 
 static void log_drop(rondo_pool *pool, const rondo_task_report *report)
@@ -74,7 +92,8 @@ static void log_drop(rondo_pool *pool, const rondo_task_report *report)
                report->message, drops);
 }
 
-static void drop_task(struct rondo__runner *runner, struct rondo__task *task, rondo_outcome outcome)
+void rondo__drop_claimed(struct rondo__runner *runner, struct rondo__task *task,
+                         rondo_outcome outcome)
 {
     static const struct {
         int code;
@@ -114,7 +133,7 @@ bool rondo_cancel_requested(void)
     if (!runner)
         return false;
     const struct rondo__task *task = runner->task;
-    return atomic_load(&runner->pool->state) & RONDO__ENDED ||
+    return (runner->pool && atomic_load(&runner->pool->state) & RONDO__ENDED) ||
            (task && task->kind->cancel_requested && task->kind->cancel_requested(task));
 }
 
@@ -123,12 +142,10 @@ static bool claim(struct rondo__runner *runner, struct rondo__task *task)
     return !task->kind || !task->kind->claim || task->kind->claim(task, runner);
 }
 
-static rondo_outcome run_record(struct rondo__runner *runner, struct rondo__task *task)
+rondo_outcome rondo__run_claimed(struct rondo__runner *runner, struct rondo__task *task)
 {
-    if (!claim(runner, task))
-        return RONDO__NO_OUTCOME;
     if (task->deadline && rondo_now() > task->deadline) {
-        drop_task(runner, task, RONDO_EXPIRED);
+        rondo__drop_claimed(runner, task, RONDO_EXPIRED);
         return RONDO_EXPIRED;
     }
     rondo__runner_show(runner, task);
@@ -140,6 +157,11 @@ static rondo_outcome run_record(struct rondo__runner *runner, struct rondo__task
     task->kind->end(task, runner, outcome, code);
     rondo__runner_show(runner, NULL);
     return outcome;
+}
+
+static rondo_outcome run_record(struct rondo__runner *runner, struct rondo__task *task)
+{
+    return claim(runner, task) ? rondo__run_claimed(runner, task) : RONDO__NO_OUTCOME;
 }
 
 static rondo_outcome run_untimed(struct rondo__runner *runner, const struct rondo__item *item)
@@ -172,9 +194,12 @@ void rondo__drop(rondo_pool *pool, struct rondo__item item, rondo_outcome outcom
     struct rondo__runner runner;
     rondo__runner_enter(&runner, pool);
     struct rondo__task *task = item.tag & RONDO__TAG_RECORD ? item.payload : &plain;
+    struct rondo__outer outer; /* the dropper's context is nothing to do with this task */
+    rondo__context_enter(runner.thread, &outer, NULL, NULL, NULL);
     bool claimed = claim(&runner, task);
     if (claimed)
-        drop_task(&runner, task, outcome);
+        rondo__drop_claimed(&runner, task, outcome);
+    rondo__context_leave(runner.thread, &outer, NULL);
     rondo__runner_leave(&runner);
     if (claimed)
         rondo__pool_count(pool, outcome);

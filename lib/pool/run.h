@@ -7,13 +7,14 @@
 
 #define RONDO__SHOWN_NAME_SIZE 64
 
-/* A thread that is ending tasks of a pool: a worker, or for a moment a submitter. */
+/* A thread that is ending tasks: a worker, or for a moment any other. */
 struct rondo__runner {
-    rondo_pool *pool;
+    rondo_pool *pool;            /* NULL for a continuation that runs inline */
     struct rondo__runner *outer; /* the one that this thread was in before */
     struct rondo__local *thread;
-    struct rondo__returns *returns; /* a worker's; else NULL */
-    struct rondo__task *task;       /* NULL for a plain one */
+    struct rondo__returns *returns;    /* a worker's; else NULL */
+    struct rondo__task *task;          /* NULL for a plain one */
+    struct rondo__outer outer_context; /* for a kind of task that brings its own */
 
     /* What it is running, for other threads to report. The name is a copy, since the task may
      * free its own at any moment. */
@@ -41,6 +42,14 @@ RONDO__INLINE void rondo__runner_leave(struct rondo__runner *runner)
 bool rondo__inside_pool(const rondo_pool *pool);
 bool rondo__inside_host(const struct rondo__host *host);
 
+/* The pool that this thread is a worker of, or NULL. */
+rondo_pool *rondo__home_pool(const struct rondo__local *thread);
+
+/* What follows a successful claim. The caller counts the outcome. */
+rondo_outcome rondo__run_claimed(struct rondo__runner *runner, struct rondo__task *task);
+void rondo__drop_claimed(struct rondo__runner *runner, struct rondo__task *task,
+                         rondo_outcome outcome);
+
 /* Runs any item, unless its deadline has passed. The caller counts the outcome. */
 rondo_outcome rondo__run(struct rondo__runner *runner, const struct rondo__item *item);
 
@@ -56,6 +65,9 @@ static inline const char *rondo__failure_text(const struct rondo__local *thread,
     return thread->error.code == code ? thread->error.text : rondo__code_in_words(code);
 }
 
+/* Gives a failure to the handler or, without one, to the log. */
+void rondo__report_to(rondo_task_handler handler, struct rondo__log *log,
+                      const rondo_task_report *report);
 void rondo__report_failure(struct rondo__runner *runner, const struct rondo__task *task, int code);
 
 /* Writes `task "NAME" (function 0x..., argument 0x...)`. */
@@ -74,16 +86,23 @@ RONDO__INLINE int rondo__call(struct rondo__runner *runner, rondo_fn fn, void *a
     return fn(arg);
 }
 
+/* After a task that began without a context, and may have set one. */
+RONDO__INLINE void rondo__runner_clear_context(struct rondo__runner *runner)
+{
+    if (unlikely(runner->thread->context.context))
+        rondo__context_forget(runner->thread);
+}
+
 /* rondo__run() for an item with neither a record nor a stamp. */
 RONDO__INLINE rondo_outcome rondo__run_plain(struct rondo__runner *runner,
                                              const struct rondo__item *item)
 {
     rondo_fn fn = rondo__function_at(&runner->pool->functions, item->tag);
     int code = rondo__call(runner, fn, item->payload);
-    if (likely(code >= 0))
-        return RONDO_COMPLETED;
-    rondo__report_failure(runner, &(struct rondo__task){.fn = fn, .arg = item->payload}, code);
-    return RONDO_FAILED;
+    if (unlikely(code < 0))
+        rondo__report_failure(runner, &(struct rondo__task){.fn = fn, .arg = item->payload}, code);
+    rondo__runner_clear_context(runner);
+    return likely(code >= 0) ? RONDO_COMPLETED : RONDO_FAILED;
 }
 
 #endif

@@ -2,44 +2,11 @@
 
 #include "pool/crew.h"
 #include "pool/idle.h"
+#include "pool/record.h"
 #include "pool/wake.h"
 #include "pool/worker.h"
 
-#define OFF_THE_FAST_PATH (RONDO__CLOSING | RONDO__NO_THREADS | RONDO__HAND_OFF)
-
-/* The fuller form of a user's task. */
-struct record {
-    _Alignas(RONDO__CACHE_LINE) struct rondo__task task;
-    void (*cleanup)(void *arg);
-};
-
-_Static_assert(sizeof(struct record) == RONDO__CACHE_LINE, "the pool's slab holds single lines");
-
-static void end_record(struct rondo__task *task, struct rondo__runner *runner,
-                       rondo_outcome outcome, int code)
-{
-    (void)outcome;
-    (void)code;
-    struct record *record = RONDO__CONTAINER(task, struct record, task);
-    if (record->cleanup)
-        record->cleanup(task->arg);
-    rondo__slab_give(&runner->pool->records, runner->returns, record);
-}
-
-static struct rondo__task *new_record(rondo_pool *pool, const rondo_task *task)
-{
-    static const struct rondo__task_kind kind = {.end = end_record};
-    struct record *record = rondo__slab_take(&pool->records);
-    if (!record)
-        return NULL;
-    record->task = (struct rondo__task){.kind = &kind,
-                                        .fn = task->fn,
-                                        .arg = task->arg,
-                                        .name = task->name,
-                                        .deadline = task->deadline};
-    record->cleanup = task->cleanup;
-    return &record->task;
-}
+#define OFF_THE_FAST_PATH (RONDO__CLOSING | RONDO__NO_THREADS | RONDO__HAND_OFF | RONDO__DECORATED)
 
 RONDO__INLINE bool sample_is_due(rondo_pool *pool)
 {
@@ -102,13 +69,13 @@ static int admit_after_seal(const struct rondo__submission *submission)
         return rondo__refuse_in_shutdown(pool);
     bool has_record = submission->item.tag & RONDO__TAG_RECORD;
     struct rondo__task *task =
-        has_record ? submission->item.payload : new_record(pool, submission->task);
+        has_record ? submission->item.payload : rondo__record_new(pool, submission->task);
     if (!task)
         return -ENOMEM;
     if (rondo__deferred_add(pool, task, true))
         return 0;
     if (!has_record)
-        rondo__slab_give(&pool->records, NULL, task);
+        rondo__record_free(pool, task);
     return rondo__refuse_in_shutdown(pool);
 }
 
@@ -164,7 +131,8 @@ int rondo__admit(const struct rondo__submission *submission, int64_t at_least)
     return admit(submission, at_least);
 }
 
-static int submit_item(rondo_pool *pool, const rondo_task *task, unsigned tag, void *payload)
+static int submit_item(rondo_pool *pool, const rondo_task *task, unsigned tag, void *payload,
+                       bool is_own_record)
 {
     struct rondo__submission submission = {
         .pool = pool, .task = task, .item = {.tag = tag, .payload = payload}};
@@ -173,8 +141,8 @@ static int submit_item(rondo_pool *pool, const rondo_task *task, unsigned tag, v
         result = rondo__apply_policy(&submission);
     if (result < 0)
         atomic_fetch_add(&rondo__pool_tally(pool)->rejected, 1);
-    if (result < 0 && tag & RONDO__TAG_RECORD)
-        rondo__slab_give(&pool->records, NULL, payload);
+    if (result < 0 && is_own_record)
+        rondo__record_free(pool, payload);
     if (submission.is_guest)
         atomic_fetch_sub(&pool->guests, 1);
     return result;
@@ -182,35 +150,34 @@ static int submit_item(rondo_pool *pool, const rondo_task *task, unsigned tag, v
 
 static int submit_record(rondo_pool *pool, const rondo_task *task)
 {
-    struct rondo__task *record = new_record(pool, task);
+    struct rondo__task *record = rondo__record_new(pool, task);
     if (likely(record))
-        return submit_item(pool, task, RONDO__TAG_RECORD, record);
+        return submit_item(pool, task, RONDO__TAG_RECORD, record, true);
     atomic_fetch_add(&rondo__pool_tally(pool)->rejected, 1);
     return -ENOMEM;
 }
 
-static int refuse_null(const rondo_pool *pool)
+int rondo__pool_submit(rondo_pool *pool, const rondo_task *task, struct rondo__task *record)
 {
-    return pool ? RONDO__FAIL_NULL("the task's function")
-                : RONDO__FAIL(-EINVAL, "the pool is NULL: did rondo_pool_find() fail?");
+    return submit_item(pool, task, RONDO__TAG_RECORD, record, false);
 }
 
 RONDO__SLOW_PATH static int submit_plain_slowly(rondo_pool *pool, rondo_fn fn, void *arg,
                                                 bool never_wait, bool lost_race)
 {
     if (!pool || !fn)
-        return refuse_null(pool);
+        return rondo__refuse_null(pool);
     if (lost_race)
         rondo__back_off();
     rondo_task task = {.fn = fn, .arg = arg, .never_wait = never_wait};
     unsigned number;
-    return rondo__function_number(&pool->functions, fn, &number)
-               ? submit_item(pool, &task, number, arg)
+    return !pool->host->decorator.is_set && rondo__function_number(&pool->functions, fn, &number)
+               ? submit_item(pool, &task, number, arg, false)
                : submit_record(pool, &task);
 }
 
 /* With no call before its last step, this needs next to no stack frame. */
-RONDO__INLINE int submit_plain(rondo_pool *pool, rondo_fn fn, void *arg, bool never_wait)
+RONDO__INLINE int submit_without_context(rondo_pool *pool, rondo_fn fn, void *arg, bool never_wait)
 {
     struct rondo__item item = {.tag = rondo__function_home(fn), .payload = arg};
     enum rondo__push push = RONDO__UNSURE;
@@ -224,6 +191,21 @@ RONDO__INLINE int submit_plain(rondo_pool *pool, rondo_fn fn, void *arg, bool ne
         return submit_plain_slowly(pool, fn, arg, never_wait, push == RONDO__LOST_RACE);
     wake_for_task(pool, position, false);
     return 0;
+}
+
+RONDO__SLOW_PATH static int submit_minding_context(rondo_pool *pool, rondo_fn fn, void *arg,
+                                                   bool never_wait)
+{
+    if (rondo__this_thread()->context.context && pool && fn)
+        return submit_record(pool, &(rondo_task){.fn = fn, .arg = arg, .never_wait = never_wait});
+    return submit_without_context(pool, fn, arg, never_wait);
+}
+
+RONDO__INLINE int submit_plain(rondo_pool *pool, rondo_fn fn, void *arg, bool never_wait)
+{
+    if (atomic_load_explicit(&rondo__contexts_are_used, memory_order_relaxed))
+        return submit_minding_context(pool, fn, arg, never_wait);
+    return submit_without_context(pool, fn, arg, never_wait);
 }
 
 int rondo_submit(rondo_pool *pool, rondo_fn fn, void *arg)
@@ -253,7 +235,9 @@ static int submit_task(rondo_pool *pool, const rondo_task *task, size_t size)
 int rondo_submit_batch_sized(rondo_pool *pool, const rondo_task *tasks, size_t count,
                              size_t *accepted, size_t task_size)
 {
-    int error = !pool ? refuse_null(pool) : !tasks && count ? RONDO__FAIL_NULL("the task") : 0;
+    int error = !pool             ? rondo__refuse_null(pool)
+                : !tasks && count ? RONDO__FAIL_NULL("the task")
+                                  : 0;
     size_t taken = 0;
     while (!error && taken < count) {
         error =

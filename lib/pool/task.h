@@ -31,6 +31,23 @@ struct rondo__task {
     int64_t deadline; /* 0 for none */
 };
 
+static inline struct rondo__task rondo__task_of(const struct rondo__task_kind *kind,
+                                                const rondo_task *task)
+{
+    return (struct rondo__task){.kind = kind,
+                                .fn = task->fn,
+                                .arg = task->arg,
+                                .name = task->name,
+                                .deadline = task->deadline};
+}
+
+/* Submits `record` as rondo_submit_task() would `task`. After an error it is untouched. */
+int rondo__pool_submit(rondo_pool *pool, const rondo_task *task, struct rondo__task *record);
+
+/* Makes room, by dropping tasks from the head of the queue for as long as their claim would fail.
+ * See rondo__queue_pop_if(). */
+void rondo__pool_sweep(rondo_pool *pool, bool (*is_spent)(const void *task));
+
 /* Submits an essential task without blocking, running user code or waiting for a thread. If the
  * queue is full it waits outside. False, with the task untouched, once the pool has ended. */
 bool rondo__pool_post(rondo_pool *pool, struct rondo__task *task);

@@ -188,6 +188,20 @@ enum rondo__push rondo__queue_make_sure(struct rondo__queue *queue, int64_t capa
     return add_ring(queue, tail.ring, RONDO__SEGMENT_SLOTS) ? RONDO__NO_MEMORY : RONDO__UNSURE;
 }
 
+bool rondo__queue_pop_if(struct rondo__queue *queue, struct rondo__item *item,
+                         bool (*is_wanted)(const void *record))
+{
+    struct rondo__place head;
+    rondo__visit visit = rondo__visit_begin(queue->unbounded);
+    bool found = rondo__queue_find_head(queue, &head) && head.word & RONDO__TAG_RECORD;
+    void *record = found ? atomic_load(&head.slot->pointer) : NULL;
+    /* While the head is where it was, the slot is too, so this is no plain task's argument. */
+    found = found && atomic_load(&queue->head) == head.position && is_wanted(record) &&
+            rondo__queue_claim(queue, &head, item);
+    rondo__visit_end(visit);
+    return found;
+}
+
 uint64_t rondo__queue_tail(struct rondo__queue *queue)
 {
     struct rondo__place tail;

@@ -22,13 +22,17 @@
 #define RONDO__TAG_BITS 12
 #define RONDO__TAG_MASK 0xfffU
 #define RONDO__TAG_SEAL 0xfffU
-#define RONDO__TAG_STAMPED 0x800U /* the item has a stamp; the other bits are the user's */
+#define RONDO__TAG_STAMPED 0x800U /* the item has a stamp */
+#define RONDO__TAG_RECORD                                                                          \
+    0x400U /* the payload points to lines that its consumer will write; the other bits are the     \
+              user's */
 
 #define RONDO__NO_BOUND INT64_MAX
 
 /* How many slots ahead each side asks for the line that it is going to need. */
 #define RONDO__WRITE_AHEAD 24
 #define RONDO__READ_AHEAD 32
+#define RONDO__RECORD_AHEAD 6
 
 struct rondo__item {
     unsigned tag;
@@ -98,6 +102,11 @@ uint64_t rondo__queue_tail(struct rondo__queue *queue);
 
 /* At most the length at some moment during the call, and exact if nothing is popped meanwhile. */
 int64_t rondo__queue_length(struct rondo__queue *queue);
+
+/* Pops the oldest item only if it has a record that `is_wanted`. That may be asked about a record
+ * which another thread has popped meanwhile; its answer then does not count. */
+bool rondo__queue_pop_if(struct rondo__queue *queue, struct rondo__item *item,
+                         bool (*is_wanted)(const void *record));
 
 /* Moves the tail, and with `head_too` the head, past a ring's seal. False if that closes it. */
 bool rondo__queue_follow_seal(struct rondo__queue *queue, struct rondo__ring *ring,
@@ -243,6 +252,15 @@ RONDO__INLINE void rondo__queue_watch(struct rondo__queue *queue, int polls)
     rondo__visit_end(visit);
 }
 
+/* Where there is one record there are usually more. */
+RONDO__INLINE void rondo__queue_prefetch_record(const struct rondo__place *head)
+{
+    struct rondo__place later = {.position = head->position + RONDO__RECORD_AHEAD};
+    later.slot = &head->ring->slots[later.position & head->ring->mask];
+    if (rondo__place_load(&later) == 0)
+        __builtin_prefetch(atomic_load_explicit(&later.slot->pointer, memory_order_relaxed), 1);
+}
+
 /* If the claim succeeds, no producer had overwritten the slot, so the copy is whole. */
 RONDO__INLINE bool rondo__queue_claim(struct rondo__queue *queue, struct rondo__place *head,
                                       struct rondo__item *item)
@@ -252,6 +270,8 @@ RONDO__INLINE bool rondo__queue_claim(struct rondo__queue *queue, struct rondo__
     item->stamp = 0;
     if (unlikely(item->tag & RONDO__TAG_STAMPED))
         item->stamp = atomic_load(&head->ring->stamps[head->position & head->ring->mask]);
+    if (unlikely(item->tag & RONDO__TAG_RECORD))
+        rondo__queue_prefetch_record(head);
     uint64_t position = head->position;
     __builtin_prefetch(&head->ring->slots[(position + RONDO__READ_AHEAD) & head->ring->mask]);
     return atomic_compare_exchange_strong(&queue->head, &position, position + 1);

@@ -142,6 +142,7 @@ void rondo__runtime_free(void *runtime)
     rondo_runtime *rt = runtime;
     rondo__timers_destroy(&rt->timers);
     rondo__scheduler_destroy(&rt->scheduler);
+    rondo__futures_abandon(rt->host.futures);
     for (rondo_pool *pool = atomic_load(&rt->pools), *next; pool; pool = next) {
         next = atomic_load(&pool->next);
         rondo__pool_free(pool);
@@ -163,6 +164,8 @@ static int start(rondo_runtime *rt, const rondo_options *options, size_t pool_op
     struct rondo__host *host = &rt->host;
     int error = rondo__shutdown_init(&rt->shutdown);
     if (!error)
+        error = rondo__futures_create(host);
+    if (!error)
         error = rondo__keeper_start(&host->keeper);
     if (error) {
         rondo__runtime_free(rt);
@@ -175,6 +178,8 @@ static int start(rondo_runtime *rt, const rondo_options *options, size_t pool_op
         error = add_scheduling_pool(rt, options->scheduling_pool, pool_options_size);
     if (error)
         rondo__keeper_stop(&host->keeper, rondo__runtime_free, rt);
+    else
+        host->futures->time_out_pool = rondo_pool_find(rt, RONDO__SCHEDULING_POOL);
     return error;
 }
 
@@ -195,7 +200,9 @@ int rondo_open_sized(rondo_runtime **rt, const rondo_options *options, size_t op
     fresh->host.log.user = known.user;
     fresh->host.backend.kind = known.backend;
     fresh->host.on_error = known.on_error;
-    fresh->host.user = known.user;
+    fresh->host.decorator = (struct rondo__decorator){
+        known.decorator != NULL, known.decorator ? *known.decorator : (rondo_decorator){0},
+        known.user};
     pthread_mutex_init(&fresh->lock, NULL);
     rondo__timers_init(&fresh->timers, &fresh->host, known.test_clock);
     rondo__scheduler_init(&fresh->scheduler, &fresh->timers);

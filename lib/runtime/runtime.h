@@ -3,6 +3,7 @@
 #define RONDO_RUNTIME_RUNTIME_H
 
 #include "base/futex.h"
+#include "future/futures.h"
 #include "pool/pool.h"
 #include "schedule/scheduler.h"
 

@@ -4,6 +4,7 @@
 
 #include "pool/run.h"
 
+#include <inttypes.h>
 #include <sys/eventfd.h>
 
 #define CLOSE_TIMEOUT RONDO_S(30)
@@ -13,7 +14,8 @@
 static bool is_drained(rondo_runtime *rt)
 {
     uint64_t ended = rondo__runtime_ended(rt);
-    return ended == rondo__runtime_accepted(rt);
+    /* In this order, since a retry goes from a pool to its hold and back. */
+    return rondo__futures_held(rt->host.futures) == 0 && ended == rondo__runtime_accepted(rt);
 }
 
 static bool is_deserted(rondo_runtime *rt)
@@ -35,6 +37,10 @@ static void decide(rondo_runtime *rt, bool drained)
     struct rondo__shutdown *shutdown = &rt->shutdown;
     for_each_pool(rt, rondo__pool_end);
     for_each_pool(rt, rondo__pool_cancel_waiting);
+    int64_t held = rondo__futures_cancel_held(rt->host.futures);
+    if (held > 0)
+        rondo__log(&rt->host.log, RONDO_LOG_WARNING,
+                   "shutdown cancelled %" PRId64 " open promises, retries or time-outs", held);
     rondo__scheduler_cancel_all(&rt->scheduler);
     if (!drained)
         for_each_pool(rt, rondo__pool_log_running);
@@ -178,6 +184,7 @@ void rondo_close(rondo_runtime *rt)
 {
     if (!rt)
         return;
+    rondo__context_tidy(rondo__this_thread(), true);
     if (atomic_load(&rt->shutdown.deadline) == RONDO_FOREVER)
         rondo_shutdown_begin(rt, CLOSE_TIMEOUT);
     if (!is_awaited(rt)) {

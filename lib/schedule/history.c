@@ -25,6 +25,7 @@ void rondo__history_add(struct rondo__job_history *history, const rondo_job_run 
         .missed = run->missed,
         .message = *run->message ? rondo__copy_text(run->message) : NULL,
         .code = run->code,
+        .attempt = run->attempt,
         .outcome = (uint8_t)run->outcome,
         .manual = run->manual,
         .over_time_limit = run->over_time_limit,
@@ -46,6 +47,7 @@ static void recall(const struct rondo__past_run *past, rondo_job_run *run)
         .missed = past->missed,
         .outcome = past->outcome,
         .code = past->code,
+        .attempt = past->attempt,
         .manual = past->manual,
         .over_time_limit = past->over_time_limit,
     };
@@ -59,6 +61,8 @@ static int64_t next_due(const rondo_job *job)
     struct rondo__timers *timers = job->scheduler->timers;
     if (job->paused || !job->timer || atomic_load(&timers->triggers_stopped))
         return RONDO_FOREVER;
+    if (job->attempts_made > 0 && !job->running)
+        return rondo__clocks_to_wall(&timers->clocks, RONDO__MONOTONIC, job->retry_time);
     return rondo__clocks_to_wall(&timers->clocks, rondo__plan_clock(&job->plan), job->plan.due);
 }
 

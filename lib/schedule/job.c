@@ -17,6 +17,9 @@ void rondo__job_arm(rondo_job *job)
         return;
     if (job->run_requested) /* at once, wherever the wall clock is set meanwhile */
         rondo__timer_set(job->timer, RONDO__MONOTONIC, monotonic_now(job));
+    else if (job->attempts_made > 0)
+        rondo__timer_set(job->timer, RONDO__MONOTONIC,
+                         job->paused ? RONDO_FOREVER : job->retry_time);
     else
         rondo__timer_set(job->timer, rondo__plan_clock(&job->plan),
                          job->paused ? RONDO_FOREVER : rondo__plan_start_time(&job->plan));

@@ -16,6 +16,7 @@ struct rondo__past_run {
     uint64_t missed;
     char *message;
     int code;
+    int attempt;
     uint8_t outcome;
     bool manual;
     bool over_time_limit;
@@ -43,6 +44,7 @@ struct rondo_job {
     void (*cleanup)(void *arg);
     rondo_locker *locker;
     int64_t time_limit;
+    rondo_retry retry;
 
     /* Guarded by the scheduler's lock. */
     rondo_job *next_in_bucket;
@@ -54,6 +56,8 @@ struct rondo_job {
     rondo_timer *timer;   /* gone once the job is cancelled */
     struct rondo__plan plan;
     int64_t not_before; /* monotonic: the end of the initial delay */
+    int64_t retry_time; /* monotonic */
+    int attempts_made;  /* by a run that is to be retried; else 0 */
     unsigned reschedules;
     bool running;
     bool paused;
@@ -80,6 +84,12 @@ void rondo__job_leave_arg(void *arg);
 
 /* Whether this thread is inside a run of the job, or its cleanup. */
 bool rondo__job_is_caller(rondo_job *job);
+
+static inline const struct rondo__past_run *
+rondo__history_last(const struct rondo__job_history *history)
+{
+    return &history->last[(history->runs - 1) % RONDO_RUNS_KEPT];
+}
 
 void rondo__history_add(struct rondo__job_history *history, const rondo_job_run *run);
 void rondo__history_destroy(struct rondo__job_history *history);

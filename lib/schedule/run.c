@@ -1,6 +1,7 @@
 /* One firing of a job, on a worker of its pool. */
 #include "schedule/scheduler.h"
 
+#include "base/retry.h"
 #include "pool/run.h"
 
 #include <stdio.h>
@@ -12,7 +13,8 @@ struct execution {
     struct rondo__task task;
     rondo_job *job;
     rondo_job_run run;
-    int64_t stop_time;       /* monotonic: when its time limit is up */
+    int64_t stop_time; /* monotonic: when its time limit is up */
+    bool will_retry;
     rondo_trigger_fn custom; /* the trigger to ask afterwards, if any */
     unsigned reschedules;    /* the job's count as the run began */
 };
@@ -65,6 +67,14 @@ bool rondo__job_is_caller(rondo_job *job)
     return atomic_load(&job->cleaning_thread) == thread;
 }
 
+/* A request for a run brings the retry forward. */
+static bool is_time_to_retry(const rondo_job *job)
+{
+    return job->run_requested ||
+           (!job->paused &&
+            job->retry_time <= rondo__clocks_read(clocks_of(job), RONDO__MONOTONIC));
+}
+
 /* Under the lock. A requested run goes first, or a job that is always behind would starve it. */
 static bool begin(struct execution *execution, const struct rondo__firing *firing)
 {
@@ -73,7 +83,9 @@ static bool begin(struct execution *execution, const struct rondo__firing *firin
     enum rondo__clock clock = rondo__plan_clock(plan);
     int64_t now = rondo__clocks_read(clocks_of(job), clock);
     int64_t due = now;
-    if (!job->run_requested)
+    if (job->attempts_made > 0 && !is_time_to_retry(job))
+        return false;
+    if (job->attempts_made == 0 && !job->run_requested)
         due = job->paused
                   ? RONDO_FOREVER
                   : rondo__plan_take(plan, now, firing->clock == clock ? firing->time : now);
@@ -84,6 +96,12 @@ static bool begin(struct execution *execution, const struct rondo__firing *firin
     run->due = rondo__clocks_to_wall(clocks_of(job), clock, due);
     run->start = rondo__clocks_to_wall(clocks_of(job), clock, now);
     run->manual = job->run_requested;
+    run->attempt = job->attempts_made + 1;
+    if (job->attempts_made > 0) {
+        const struct rondo__past_run *last = rondo__history_last(&job->history);
+        run->due = last->due;
+        run->manual = last->manual;
+    }
     run->missed = plan->missed;
     execution->custom = run->manual ? NULL : plan->trigger.custom;
     execution->reschedules = job->reschedules;
@@ -157,7 +175,12 @@ static int64_t perform(struct execution *execution, const struct rondo__firing *
     else
         call(execution, runner);
     execution->run.end = rondo__clocks_read_wall(clocks_of(job));
-    int64_t next = execution->custom ? execution->custom(&execution->run, job->arg) : RONDO_FOREVER;
+    execution->will_retry =
+        execution->run.outcome == RONDO_FAILED &&
+        rondo__retry_wanted(&job->retry, execution->run.attempt, execution->run.code, job->arg);
+    int64_t next = execution->custom && !execution->will_retry
+                       ? execution->custom(&execution->run, job->arg)
+                       : RONDO_FOREVER;
     rondo__runner_show(runner, timers_task);
     return next;
 }
@@ -172,6 +195,11 @@ static void end(struct execution *execution, int64_t custom_due)
         rondo__plan_resume(&job->plan, now);
     if (execution->reschedules == job->reschedules)
         rondo__plan_end_run(&job->plan, now, custom_due);
+    job->attempts_made = execution->will_retry ? execution->run.attempt : 0;
+    if (execution->will_retry)
+        job->retry_time =
+            rondo__after(rondo__clocks_read(clocks_of(job), RONDO__MONOTONIC),
+                         rondo__retry_delay(&job->retry, job->attempts_made, &job->plan.random));
     job->running = false;
 }
 

@@ -3,6 +3,7 @@
 #include "base/local.h"
 #include "base/memory.h"
 #include "base/random.h"
+#include "base/retry.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -181,7 +182,10 @@ int rondo__scheduler_add(struct rondo__scheduler *scheduler, rondo_job **job, ro
     static const struct rondo__timer_role role = {.run = rondo__job_fire,
                                                   .released = rondo__job_leave_arg};
     struct rondo__trigger trigger;
+    rondo_retry retry = {0};
     int error = check_options(options);
+    if (!error)
+        error = rondo__retry_init(&retry, &options->retry);
     if (!error)
         error = rondo__scheduler_read_trigger(scheduler, &trigger, options);
     if (error)
@@ -189,6 +193,7 @@ int rondo__scheduler_add(struct rondo__scheduler *scheduler, rondo_job **job, ro
     rondo_job *fresh = new_job(scheduler, options);
     if (!fresh)
         return -ENOMEM;
+    fresh->retry = retry;
     error = rondo__timer_create(pool, &fresh->timer, &role, fresh, options->precise);
     if (error) {
         free_job(fresh);

@@ -4,6 +4,7 @@
 #define RONDO_JOB_H
 
 #include <rondo/base.h>
+#include <rondo/retry.h>
 #include <rondo/task.h>
 
 #ifdef __cplusplus
@@ -31,6 +32,7 @@ typedef struct rondo_job_run {
     /* RONDO_COMPLETED or RONDO_FAILED. RONDO_DISCARDED if its lock was not to be had. */
     rondo_outcome outcome;
     int code;
+    int attempt; /* from 1; a retry has the due time of the run that it repeats */
     bool manual; /* by rondo_job_run_now() */
     bool over_time_limit;
     char message[200]; /* "" if it completed */
@@ -71,6 +73,8 @@ typedef struct rondo_job_options {
     int64_t time_limit; /* after this long, a run finds rondo_cancel_requested() true */
     bool precise;       /* as RONDO_PRECISE */
     bool paused;        /* from the start */
+    rondo_retry
+        retry; /* each attempt is a run, and firings that pass meanwhile count as missed ones */
     rondo_locker *lock; /* not copied; needs a .name */
     /* Called once, when the job is cancelled or shut down and no run is under way. */
     void (*cleanup)(void *arg);

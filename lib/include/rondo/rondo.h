@@ -7,9 +7,14 @@
 #ifndef RONDO_RONDO_H
 #define RONDO_RONDO_H
 
+#include <rondo/async.h>
 #include <rondo/base.h>
+#include <rondo/context.h>
+#include <rondo/future.h>
 #include <rondo/job.h>
+#include <rondo/parallel.h>
 #include <rondo/pool.h>
+#include <rondo/retry.h>
 #include <rondo/runtime.h>
 #include <rondo/stats.h>
 #include <rondo/task.h>

@@ -3,6 +3,7 @@
 #define RONDO_RUNTIME_H
 
 #include <rondo/base.h>
+#include <rondo/context.h>
 #include <rondo/pool.h>
 #include <rondo/task.h>
 
@@ -27,7 +28,8 @@ typedef enum rondo_log_level {
  * threads that serve every pool, so it must not block for long. */
 typedef void (*rondo_log_fn)(rondo_log_level level, const char *line, void *user);
 
-/* The callbacks may be called from several threads at once. */
+/* The callbacks may be called from several threads at once, until the runtime is closed and its
+ * last future released. */
 typedef struct rondo_options {
     rondo_backend backend; /* demands one: rondo_open() fails if it cannot be had */
     rondo_log_fn log;      /* default: stderr, at most 10 lines a second after the first 100 */
@@ -39,6 +41,7 @@ typedef struct rondo_options {
     /* The same for "scheduling", where jobs run. It keeps 1 thread, grows first to 64, and does not
      * spin. */
     const rondo_pool_options *scheduling_pool;
+    const rondo_decorator *decorator;
     bool test_clock; /* see rondo_test_clock_advance() */
 } rondo_options;
 

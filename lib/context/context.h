@@ -1,0 +1,104 @@
+/* Passing a thread's context to tasks.
+ *
+ * A context is shared by counting references, and a count that two CPUs changed for every task
+ * would cost more than the task. So a thread buys references in bulk and hands them out one by one;
+ * a task only borrows its own; and a worker returns those of a run of tasks together. */
+#ifndef RONDO_CONTEXT_CONTEXT_H
+#define RONDO_CONTEXT_CONTEXT_H
+
+#include "base/entries.h"
+#include "base/local.h"
+
+/* Set for good by the first context. Until then a submit need not even find its thread's state. */
+extern atomic_bool rondo__contexts_are_used;
+
+/* A runtime's decorator. */
+struct rondo__decorator {
+    bool is_set;
+    rondo_decorator hooks;
+    void *user;
+};
+
+/* What entering a task's context put aside. */
+struct rondo__outer {
+    struct rondo__held_context held;
+    void *replaced;
+};
+
+void rondo__context_buy(struct rondo__held_context *held);
+void rondo__context_drop(rondo_context *context, int64_t references);
+
+/* Returns what the thread has put off returning, and frees its spare contexts if `spares_too`. */
+void rondo__context_tidy(struct rondo__local *thread, bool spares_too);
+
+/* A reference to the thread's context, or NULL. */
+RONDO__INLINE rondo_context *rondo__context_capture(struct rondo__local *thread)
+{
+    struct rondo__held_context *held = &thread->context;
+    if (!held->context)
+        return NULL;
+    if (unlikely(held->references <= 1))
+        rondo__context_buy(held);
+    held->references--;
+    return held->context;
+}
+
+/* Gives up a captured reference. A thread that is sure to tidy up may do so `later`. */
+RONDO__INLINE void rondo__context_return(struct rondo__local *thread, rondo_context *context,
+                                         bool later)
+{
+    if (!context)
+        return;
+    if (context == thread->context.context) {
+        thread->context.references++;
+    } else if (!later) {
+        rondo__context_drop(context, 1);
+    } else {
+        if (context != thread->spent.context)
+            rondo__context_tidy(thread, false);
+        thread->spent.context = context;
+        thread->spent.references++;
+    }
+}
+
+RONDO__INLINE void rondo__context_forget(struct rondo__local *thread)
+{
+    if (unlikely(thread->context.references))
+        rondo__context_drop(thread->context.context, thread->context.references);
+    thread->context = (struct rondo__held_context){0};
+}
+
+static inline void *rondo__decorator_capture(const struct rondo__decorator *decorator)
+{
+    return decorator->hooks.capture ? decorator->hooks.capture(decorator->user) : NULL;
+}
+
+static inline void rondo__decorator_release(const struct rondo__decorator *decorator, void *state)
+{
+    if (decorator->hooks.release)
+        decorator->hooks.release(state, decorator->user);
+}
+
+/* The caller keeps its reference to `context` until it has left. `decorator` may be NULL. */
+RONDO__INLINE void rondo__context_enter(struct rondo__local *thread, struct rondo__outer *outer,
+                                        rondo_context *context,
+                                        const struct rondo__decorator *decorator, void *state)
+{
+    outer->held = thread->context;
+    outer->replaced = NULL;
+    thread->context = (struct rondo__held_context){.context = context};
+    if (unlikely(decorator && decorator->hooks.enter))
+        outer->replaced = decorator->hooks.enter(state, decorator->user);
+}
+
+RONDO__INLINE void rondo__context_leave(struct rondo__local *thread,
+                                        const struct rondo__outer *outer,
+                                        const struct rondo__decorator *decorator)
+{
+    if (unlikely(decorator && decorator->hooks.leave))
+        decorator->hooks.leave(outer->replaced, decorator->user);
+    rondo__context_forget(thread);
+    thread->context = outer->held;
+}
+
+#endif

@@ -1,0 +1,46 @@
+/* The calls about futures that start from the runtime. */
+#include "runtime/runtime.h"
+
+#include "future/future.h"
+#include "pool/admission.h"
+
+int rondo_promise_create(rondo_runtime *rt, rondo_promise **promise, rondo_future **future)
+{
+    if (future)
+        *future = NULL;
+    if (!rt || !promise)
+        return RONDO__FAIL_NULL(rt ? "promise" : "the runtime");
+    *promise = NULL;
+    if (atomic_load(&rt->shutdown.phase) != RONDO__RUNNING && !rondo__inside_host(&rt->host))
+        return RONDO__FAIL(-ESHUTDOWN, "the runtime is shutting down");
+    return rondo__promise_create(rt->host.futures, promise, future);
+}
+
+static int check_inputs(const rondo_runtime *rt, rondo_future **future,
+                        rondo_future *const inputs[], size_t count)
+{
+    if (future)
+        *future = NULL;
+    if (!rt || (!inputs && count))
+        return RONDO__FAIL_NULL(rt ? "inputs" : "the runtime");
+    for (size_t i = 0; i < count; i++)
+        if (!inputs[i])
+            return RONDO__FAIL(-EINVAL, "input %zu is NULL", i);
+    return 0;
+}
+
+int rondo_future_all(rondo_runtime *rt, rondo_future **future, rondo_future *const inputs[],
+                     size_t count)
+{
+    int error = check_inputs(rt, future, inputs, count);
+    return error ? error : rondo__future_all(rt->host.futures, future, inputs, count);
+}
+
+int rondo_future_any(rondo_runtime *rt, rondo_future **future, rondo_future *const inputs[],
+                     size_t count)
+{
+    int error = check_inputs(rt, future, inputs, count);
+    if (!error && count == 0)
+        return RONDO__FAIL(-EINVAL, "count is 0, so nothing could ever end it");
+    return error ? error : rondo__future_any(rt->host.futures, future, inputs, count);
+}
