@@ -8,8 +8,6 @@
 
 /* Ending a future runs its listeners, which end others. Past this depth they queue instead. */
 #define DEEPEST_REACTION 8
-#define LOCK_SPINS 100
-#define LOCK_NAP RONDO_US(20)
 
 /* Copies, since the report may come after the task's name and even its pool are gone. */
 struct rondo__failure {
@@ -49,15 +47,10 @@ void rondo__future_announce(rondo_future *future, uint32_t bits)
     rondo__futex_wake(&future->state, INT_MAX);
 }
 
-/* It sleeps in the end, since a yield does not let a holder of lower priority run. */
 void rondo__future_lock(rondo_future *future)
 {
-    for (int tries = 0; atomic_fetch_or(&future->state, RONDO__LOCKED) & RONDO__LOCKED; tries++) {
-        if (tries < LOCK_SPINS)
-            rondo__cpu_relax();
-        else
-            rondo_sleep(LOCK_NAP);
-    }
+    for (unsigned tries = 0; atomic_fetch_or(&future->state, RONDO__LOCKED) & RONDO__LOCKED;)
+        rondo__wait_for_holder(tries++);
 }
 
 void rondo__future_unlock(rondo_future *future)

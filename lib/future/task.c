@@ -158,8 +158,8 @@ bool rondo__future_post(rondo_future *future)
 __attribute__((no_sanitize("address", "thread"))) static bool is_spent(const void *task)
 {
     const volatile rondo_future *future = task;
-    return is_future(future->task.kind) &&
-           *(const volatile uint32_t *)&future->state & (RONDO__TAKEN | RONDO__TIMED);
+    const volatile uint32_t *state = (const volatile uint32_t *)(uintptr_t)&future->state;
+    return is_future(future->task.kind) && *state & (RONDO__TAKEN | RONDO__TIMED);
 }
 
 void rondo__future_sweep(rondo_pool *pool)
