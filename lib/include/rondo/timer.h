@@ -20,7 +20,8 @@ RONDO_API int rondo_timer_create(rondo_pool *pool, rondo_timer **timer, rondo_fn
                                  unsigned flags);
 
 /* Arms the timer, or moves it: a firing whose function has not started is replaced. These neither
- * allocate nor wait. -ESHUTDOWN once the shutdown has begun, from when no more leave for their pools. */
+ * allocate nor wait. -ESHUTDOWN once the shutdown has begun, from when no more leave for their
+ * pools. */
 RONDO_API int rondo_timer_arm(rondo_timer *timer, int64_t delay);
 
 /* At a rondo_wall_time(), wherever that clock is set meanwhile. A past time fires at once. */
