@@ -19,8 +19,8 @@ void *must_calloc(size_t count, size_t size)
 {
     size_t bytes;
     void *memory;
-    must(__builtin_mul_overflow(count, size, &bytes) ? ENOMEM : 0, "allocating");
-    must(posix_memalign(&memory, CACHE_LINE, bytes), "allocating");
+    if (__builtin_mul_overflow(count, size, &bytes) || posix_memalign(&memory, CACHE_LINE, bytes))
+        errx(EXIT_FAILURE, "allocating: %s", strerror(ENOMEM));
     /* Writing the zeros also takes the page faults now, and not during a measurement. */
     return memset(memory, 0, bytes);
 }
