@@ -8,17 +8,22 @@
  *   floor      the least that any pool must do
  *   bare       a queue without a pool
  *   timer      one-shot timers
+ *   futures    a peer with futures
  *   may-stall  it is stopped early, and that is a result and no failure */
 #include "peers/catalog.h"
 
 #define POOL_JDK "pool/jdk/pool-jdk.jar"
 #define TIMER_JDK "timer/jdk/timer-jdk.jar"
+#define FUTURE_JDK "future/jdk/future-jdk.jar"
+#define ALLOCATIONS "future/allocations-rondo"
 
 const struct contender contenders[] = {
     {"rondo", "Rondo", "", "pool/pool-rondo", "default"},
     {"rondo-block", "Rondo, RONDO_BLOCK", "", "pool/pool-rondo", "block"},
     {"rondo-spin", "Rondo, .spin = RONDO_FOREVER", "", "pool/pool-rondo", "spin"},
     {"rondo-fuller", "Rondo, rondo_submit_task", "", "pool/pool-rondo", "fuller"},
+    {"rondo-context", "Rondo, a context of three keys", "", "pool/pool-rondo", "context"},
+    {"rondo-trace-id", "Rondo, a fresh trace id each time", "", "pool/pool-rondo", "trace-id"},
     {"cache-line", "A bare cache-line hand-off", "floor", "pool/pool-floor", "default"},
     {"futex", "A bare futex wake", "floor", "pool/pool-floor", "futex"},
     {"glib", "GLib", "native pool", "pool/pool-glib", "default"},
@@ -45,5 +50,12 @@ const struct contender contenders[] = {
     {"folly-timer", "folly's wheel, on its own thread", "timer", "timer/timer-folly", "default"},
     {"jdk-timer", "JDK, ScheduledThreadPoolExecutor", "timer", TIMER_JDK, "default"},
     {"rondo-jobs", "Rondo", "", "timer/jobs-rondo", "default"},
+    {"rondo-future", "Rondo", "", "future/future-rondo", "default"},
+    {"folly-future", "folly", "futures", "future/future-folly", "default"},
+    {"folly-lifo-future", "folly, LifoSem", "futures", "future/future-folly", "lifo"},
+    {"jdk-fork-join-future", "JDK, ForkJoinPool", "futures", FUTURE_JDK, "fork-join"},
+    {"jdk-linked-future", "JDK, ThreadPoolExecutor", "futures", FUTURE_JDK, "linked"},
+    {"rondo-heap", "Rondo", "", ALLOCATIONS, "default"},
+    {"rondo-context-heap", "Rondo, a context of three keys", "", ALLOCATIONS, "context"},
     {0},
 };

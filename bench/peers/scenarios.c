@@ -47,6 +47,11 @@ const struct figure lost_firings = {.key = "lost", .heading = "lost", .format = 
 const struct figure wake_ups = {
     .key = "wake_ups_per_s", .heading = "wake-ups", .format = count_label};
 
+const struct figure time_each = {
+    .key = "each_ns", .heading = "time", .format = duration_label, .aside = &caller_ran};
+const struct figure allocations_each = {
+    .key = "allocations_each", .heading = "allocations", .format = number_label};
+
 static const struct race throughput = {
     .title = "Million empty tasks a second, submitters x workers [share run by submitters]",
     .tags = "throughput",
@@ -136,6 +141,24 @@ static const struct race idle_jobs = {
     .entrants = "rondo-jobs",
 };
 
+#define FUTURES_RACE(TITLE, ENTRANTS, ...)                                                         \
+    {                                                                                              \
+        .title = (TITLE), .tags = "futures", .flags = "", .duration_factor = 1,                    \
+        .figures = FIGURES(__VA_ARGS__), .entrants = (ENTRANTS),                                   \
+    }
+
+static const struct race async_call =
+    FUTURES_RACE("An async call and its wait [share run by the caller]", "rondo-future,futures",
+                 &time_each, &cpu_use);
+static const struct race fan_out =
+    FUTURES_RACE("Fan out, join, read and release, for each future [share run by the caller]",
+                 "rondo-future,futures", &time_each, &cpu_use);
+static const struct race allocations = FUTURES_RACE(
+    "Heap allocations for each future in steady state", "rondo*-heap", &allocations_each);
+static const struct race with_context = FUTURES_RACE(
+    "Million tasks a second with a context, submitters x workers [share run by submitters]",
+    "rondo,rondo-context,rondo-trace-id", &task_rate);
+
 /* Those of one race are next to each other. */
 const struct scenario scenarios[] = {
     {"throughput-1x1", &throughput, "1 x 1", "--submitters=1 --workers=1"},
@@ -159,5 +182,12 @@ const struct scenario scenarios[] = {
     {"jobs-in-phase", &firing_jobs, "In phase", ""},
     {"jobs-spread", &firing_jobs, "Spread out", "--spread"},
     {"jobs-idle", &idle_jobs, "Idle", "--jobs=100000"},
+    {"async-call", &async_call, "A call", ""},
+    {"fan-out-1000", &fan_out, "1,000", "--fan-out=1000"},
+    {"fan-out-million", &fan_out, "A million", "--fan-out=1000000"},
+    {"allocations-call", &allocations, "A call", ""},
+    {"allocations-1000", &allocations, "Fan out 1,000", "--fan-out=1000"},
+    {"context-1x1", &with_context, "1 x 1", "--measure=throughput --submitters=1 --workers=1"},
+    {"context-4x4", &with_context, "4 x 4", "--measure=throughput --submitters=4 --workers=4"},
     {0},
 };

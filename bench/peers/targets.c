@@ -42,5 +42,14 @@ const struct target targets[] = {
 
     {"jobs-in-phase,jobs-spread", "rondo-jobs", &lost_firings, AT_MOST, 0, .rivals = NULL},
     {"jobs-idle", "rondo-jobs", &wake_ups, AT_MOST, 0, .rivals = NULL},
+
+    {"async-call", "rondo-future", &time_each, AT_MOST, 1.0 / 10, .rivals = "futures"},
+    {"fan-out-1000", "rondo-future", &time_each, AT_MOST, 1.0 / 5, .rivals = "futures"},
+    {"fan-out-million", "rondo-future", &time_each, AT_MOST, 1, .rivals = "rondo-future",
+     .rivals_scenario = "fan-out-1000"},
+    {"fan-out-million", "rondo-future", &time_each, FOR_INFORMATION, .rivals = "futures"},
+    {"allocations-*", "rondo*-heap", &allocations_each, AT_MOST, 0, .rivals = NULL},
+    {"context-*", "rondo-context", &task_rate, AT_LEAST, 1.0 / 3, .rivals = "rondo"},
+    {"context-*", "rondo-trace-id", &task_rate, FOR_INFORMATION, .rivals = "rondo"},
     {0},
 };
