@@ -25,7 +25,8 @@ static int submit(rondo_future *future, rondo_future **handle, const rondo_task 
         *handle = NULL;
     rondo__future_uncapture(future, rondo__this_thread(), false);
     future->keep_arg = false;
-    atomic_init(&future->references, 1);
+    /* Not simply reset: a shutdown's deadline may have found its hold, and have a reference. */
+    atomic_fetch_sub(&future->references, handle != NULL);
     rondo_future_release(future);
     return error;
 }
