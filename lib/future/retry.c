@@ -89,8 +89,11 @@ int rondo__hold_for_delay(rondo_future *future, int64_t delay)
     if (rondo__is_refusing(future->pool))
         return rondo__refuse_in_shutdown(future->pool);
     atomic_store(&future->state, RONDO__TAKEN);
-    int error = wait_for_timer(future, delay);
-    if (error == -ECANCELED) /* by shutdown's deadline, as nobody else has it yet */
+    /* Counts first and checks again, so that a shutdown either sees it or is seen by it. */
+    int error = rondo__hold_list(future);
+    if (!error)
+        error = rondo__is_refusing(future->pool) ? -ECANCELED : wait_for_timer(future, delay);
+    if (error == -ECANCELED) /* by a shutdown, as nobody else has it yet */
         error = rondo__refuse_in_shutdown(future->pool);
     if (error)
         rondo__hold_end(future);

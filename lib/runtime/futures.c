@@ -4,6 +4,13 @@
 #include "future/future.h"
 #include "pool/admission.h"
 
+static int check_open(rondo_runtime *rt)
+{
+    if (atomic_load(&rt->shutdown.phase) != RONDO__RUNNING && !rondo__inside_host(&rt->host))
+        return RONDO__FAIL(-ESHUTDOWN, "the runtime is shutting down");
+    return 0;
+}
+
 int rondo_promise_create(rondo_runtime *rt, rondo_promise **promise, rondo_future **future)
 {
     if (future)
@@ -11,9 +18,21 @@ int rondo_promise_create(rondo_runtime *rt, rondo_promise **promise, rondo_futur
     if (!rt || !promise)
         return RONDO__FAIL_NULL(rt ? "promise" : "the runtime");
     *promise = NULL;
-    if (atomic_load(&rt->shutdown.phase) != RONDO__RUNNING && !rondo__inside_host(&rt->host))
-        return RONDO__FAIL(-ESHUTDOWN, "the runtime is shutting down");
-    return rondo__promise_create(rt->host.futures, promise, future);
+    rondo_future *fresh;
+    int error = check_open(rt);
+    if (!error)
+        error = rondo__promise_create(rt->host.futures, promise, &fresh);
+    if (error)
+        return error;
+    /* Again now that it is counted, so that a shutdown either sees it or is seen by it. */
+    if (check_open(rt) == 0)
+        return rondo__future_hand_over(fresh, future);
+    if (rondo__future_take(fresh))
+        rondo__future_end_quietly(fresh, -ECANCELED);
+    rondo_future_release(fresh);
+    rondo_promise_release(*promise);
+    *promise = NULL;
+    return check_open(rt);
 }
 
 static int check_inputs(const rondo_runtime *rt, rondo_future **future,
