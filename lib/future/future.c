@@ -42,8 +42,9 @@ void rondo__future_announce(rondo_future *future, uint32_t bits)
 {
     if (likely(!(atomic_fetch_or(&future->state, bits) & RONDO__SLEEPERS)))
         return;
-    atomic_fetch_add(&future->state, RONDO__ONE_WAKE);
+    /* In this order, so that the word changes for good for everyone whose mark is cleared. */
     atomic_fetch_and(&future->state, ~(uint32_t)RONDO__SLEEPERS);
+    atomic_fetch_add(&future->state, RONDO__ONE_WAKE);
     rondo__futex_wake(&future->state, INT_MAX);
 }
 
