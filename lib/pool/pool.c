@@ -218,10 +218,10 @@ void rondo__pool_end(rondo_pool *pool)
 void rondo__pool_cancel_waiting(rondo_pool *pool)
 {
     uint64_t cancelled = 0;
-    for (struct rondo__item item; rondo__queue_pop(&pool->queue, &item); cancelled++)
-        rondo__drop(pool, item, RONDO_CANCELLED);
-    for (struct rondo__task *task; (task = rondo__deferred_take(pool)); cancelled++)
-        rondo__drop(pool, rondo__item_of(task), RONDO_CANCELLED);
+    for (struct rondo__item item; rondo__queue_pop(&pool->queue, &item);)
+        cancelled += rondo__drop(pool, item, RONDO_CANCELLED);
+    for (struct rondo__task *task; (task = rondo__deferred_take(pool));)
+        cancelled += rondo__drop(pool, rondo__item_of(task), RONDO_CANCELLED);
     if (cancelled)
         rondo__log(&pool->host->log, RONDO_LOG_WARNING,
                    "pool \"%s\": shutdown cancelled %" PRIu64 " waiting tasks", pool->name,

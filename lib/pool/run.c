@@ -187,7 +187,7 @@ rondo_outcome rondo__run(struct rondo__runner *runner, const struct rondo__item 
     return outcome;
 }
 
-void rondo__drop(rondo_pool *pool, struct rondo__item item, rondo_outcome outcome)
+bool rondo__drop(rondo_pool *pool, struct rondo__item item, rondo_outcome outcome)
 {
     struct rondo__task plain = {.fn = rondo__function_at(&pool->functions, item.tag),
                                 .arg = item.payload};
@@ -203,4 +203,5 @@ void rondo__drop(rondo_pool *pool, struct rondo__item item, rondo_outcome outcom
     rondo__runner_leave(&runner);
     if (claimed)
         rondo__pool_count(pool, outcome);
+    return claimed;
 }

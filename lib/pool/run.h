@@ -53,8 +53,9 @@ void rondo__drop_claimed(struct rondo__runner *runner, struct rondo__task *task,
 /* Runs any item, unless its deadline has passed. The caller counts the outcome. */
 rondo_outcome rondo__run(struct rondo__runner *runner, const struct rondo__item *item);
 
-/* Drops an accepted item, on any thread. Counting it is the last that this touches of the pool. */
-void rondo__drop(rondo_pool *pool, struct rondo__item item, rondo_outcome outcome);
+/* Drops an accepted item, on any thread. Counting it is the last that this touches of the pool.
+ * False if its claim failed, and so there was nothing to drop. */
+bool rondo__drop(rondo_pool *pool, struct rondo__item item, rondo_outcome outcome);
 
 /* Makes the task, or NULL, the one that the runner is on. Returns the one before. */
 struct rondo__task *rondo__runner_show(struct rondo__runner *runner, struct rondo__task *task);
