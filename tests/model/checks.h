@@ -8,8 +8,9 @@ extern const struct model_check queue_checks[];
 extern const struct model_check slab_checks[];
 extern const struct model_check pool_checks[];
 extern const struct model_check timer_checks[];
+extern const struct model_check future_checks[];
 
-static const struct model_check *const all_checks[] = {queue_checks, slab_checks, pool_checks,
-                                                       timer_checks, NULL};
+static const struct model_check *const all_checks[] = {queue_checks, slab_checks,   pool_checks,
+                                                       timer_checks, future_checks, NULL};
 
 #endif

@@ -46,6 +46,8 @@ model_scheduler = static_library(
 
 model_dep = declare_dependency(
   sources: files(
+    'future_checks.c',
+    'future_scenario.c',
     'history.c',
     'job_scenario.c',
     'ledger.c',
@@ -67,7 +69,7 @@ model_dep = declare_dependency(
 # The linker cannot divert calls that link-time optimisation has already resolved.
 model = executable('model', rondo_sources, dependencies: model_dep, override_options: ['b_lto=false'])
 
-foreach subject : ['queue', 'slab', 'pool', 'timer']
+foreach subject : ['queue', 'slab', 'pool', 'timer', 'future']
   test('model-' + subject, model, args: ['quick', subject], suite: 'quick', timeout: 120)
   test('model-deep-' + subject, model, args: ['deep', subject], suite: 'slow', timeout: 900)
 endforeach

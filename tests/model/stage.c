@@ -40,6 +40,13 @@ static void ignore_line(rondo_log_level level, const char *line, void *user)
     (void)user;
 }
 
+static void count_report(const rondo_task_report *report, void *user)
+{
+    (void)report;
+    (void)user;
+    stage.reports++;
+}
+
 void stage_open(rondo_pool_options options, void (*act)(char letter))
 {
     stage = (struct stage){.act = act};
@@ -51,6 +58,7 @@ void stage_open(rondo_pool_options options, void (*act)(char letter))
     const rondo_options runtime_options = {
         .backend = RONDO_EPOLL,
         .log = ignore_line,
+        .on_error = count_report,
         .default_pool = &unused,
         .scheduling_pool = &unused,
     };
@@ -71,10 +79,14 @@ void stage_join(void)
         model_join(stage.threads[i]);
 }
 
+void stage_warm(struct rondo__slab *slab)
+{
+    rondo__slab_give(slab, NULL, rondo__slab_take(slab));
+}
+
 void stage_race_past_deadlines(void)
 {
-    /* Cutting the slab's first block into records takes more steps than the rest of a race. */
-    rondo__slab_give(&stage.pool->records, NULL, rondo__slab_take(&stage.pool->records));
+    stage_warm(&stage.pool->records);
     model_begin_race();
     stage_join();
     follow(".w.");

@@ -21,14 +21,19 @@ extern struct stage {
     int thread_count;
     int64_t wall_lead; /* the sum of the steps */
     int steps_forward;
+    int reports; /* to the error handler */
 } stage;
 
-/* The pool is named "model". Here .spin defaults to none, and .when_full to rejecting. */
+/* The pool is named "model". By default it has one worker, does not spin, and rejects. */
 void stage_open(rondo_pool_options options, void (*act)(char letter));
 
 /* Follows `before` on this thread, and then starts a thread for each script. */
 void stage_start(char *before, char *const scripts[MOST_SCRIPTS]);
 void stage_join(void);
+
+/* Cuts a slab's first block into records, which takes more steps than the rest of a race. */
+struct rondo__slab;
+void stage_warm(struct rondo__slab *slab);
 
 /* Races until the scripts have ended and all that they made due has had time to run. */
 void stage_race_past_deadlines(void);

@@ -6,6 +6,7 @@
 
 #define GRAIN 128
 #define GRAINS 32768
+#define WORD 8
 #define POISON 0xdd
 
 enum {
@@ -16,6 +17,7 @@ enum {
 
 static _Alignas(GRAIN) char memory[GRAINS][GRAIN];
 static unsigned char states[GRAINS];
+static bool spare_words[sizeof memory / WORD];
 static size_t used;
 static int live_blocks;
 
@@ -24,8 +26,19 @@ static size_t grain_of(const volatile void *address)
     return ((uintptr_t)address - (uintptr_t)memory) / GRAIN;
 }
 
+static bool *spare_at(const volatile void *address)
+{
+    return &spare_words[((uintptr_t)address - (uintptr_t)memory) / WORD];
+}
+
+void model_mark_spare(const void *start, size_t size, bool is_spare)
+{
+    memset(spare_at(start), is_spare, size / WORD);
+}
+
 void heap_reset(void)
 {
+    model_mark_spare(memory, used * GRAIN, false);
     memset(states, UNUSED, used);
     used = 0;
     live_blocks = 0;
@@ -33,7 +46,7 @@ void heap_reset(void)
 
 bool heap_is_freed(const volatile void *address)
 {
-    return grain_of(address) < used && states[grain_of(address)] == FREED;
+    return grain_of(address) < used && (states[grain_of(address)] == FREED || *spare_at(address));
 }
 
 int heap_live_blocks(void)

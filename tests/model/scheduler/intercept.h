@@ -8,6 +8,7 @@
 #include "base/compiler.h"
 #include "base/cpus.h"
 
+#include <sanitizer/asan_interface.h>
 #include <stdatomic.h>
 
 /* Small enough that a few operations lap a ring, and that a sum over stripes takes few steps. */
@@ -18,6 +19,12 @@
 #define rondo__cpu_relax model_relax
 /* A spinning worker never relaxes, but reads this once a round. */
 #define RONDO__POLLS_PER_ROUND (model_relax(), 1)
+
+/* What a slab tells the address sanitizer, it tells the model's heap. */
+#undef ASAN_POISON_MEMORY_REGION
+#undef ASAN_UNPOISON_MEMORY_REGION
+#define ASAN_POISON_MEMORY_REGION(at, size) model_mark_spare(at, size, true)
+#define ASAN_UNPOISON_MEMORY_REGION(at, size) model_mark_spare(at, size, false)
 
 #define MODEL_QUOTE(text) #text
 #define MODEL_SITE(line) __FILE__ ":" MODEL_QUOTE(line)

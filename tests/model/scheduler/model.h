@@ -69,6 +69,9 @@ _Noreturn void model_fail(const char *format, ...) __attribute__((format(printf,
 /* A step that reads or writes `address`, which it returns. */
 void *model_step(const volatile void *address, bool writes, const char *site);
 
+/* A step on a spare part of a block counts as a use after free. */
+void model_mark_spare(const void *start, size_t size, bool is_spare);
+
 /* The end of one pass of a polling loop. */
 void model_relax(void);
 
