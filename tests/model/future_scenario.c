@@ -16,7 +16,7 @@ struct entry {
     rondo_future *future; /* NULL if it was refused, or has been released */
     bool accepted;
     bool running;
-    bool cancelled; /* a cancel has said that it ended it */
+    bool cancelled;     /* a cancel has said that it ended it */
     int64_t not_before; /* for its next run */
     int runs;
     int cleanups;
