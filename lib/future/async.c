@@ -93,8 +93,8 @@ static int apply_options(rondo_future *future, const rondo_async_options *option
     if (!error && options->arg_size)
         error = copy_arg(future, arg, options->arg_size);
     /* NOLINTNEXTLINE(*-suspicious-memory-comparison, cert-*): stray padding only costs the check */
-    if (error ||
-        likely(options->delay <= 0 && memcmp(&options->retry, &no_retry, sizeof no_retry) == 0))
+    bool has_retry = memcmp(&options->retry, &no_retry, sizeof no_retry) != 0;
+    if (error || likely(options->delay <= 0 && !has_retry))
         return error;
     rondo_retry retry;
     error = rondo__retry_init(&retry, &options->retry);

@@ -9,7 +9,7 @@
 #include <rondo/future.h>
 
 /* Futures, and whatever they need beside, are records of this size. */
-#define RONDO__FUTURE_SIZE (3 * RONDO__CACHE_LINE)
+#define RONDO__FUTURE_SIZE ((size_t)3 * RONDO__CACHE_LINE)
 
 /* One for each CPU. */
 struct rondo__future_stripe {
