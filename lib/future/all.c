@@ -86,15 +86,20 @@ static rondo_future *find_pending(struct rondo__inputs *inputs)
     return NULL;
 }
 
-static void finish(rondo_future *all)
+void rondo__all_drop_inputs(rondo_future *all)
 {
-    struct rondo__inputs *inputs = all->inputs;
-    rondo_future *failure = inputs ? rondo_future_retain(inputs->first_failure) : NULL;
     rondo__future_lock(all);
+    struct rondo__inputs *inputs = all->inputs;
     all->inputs = NULL;
     rondo__future_unlock(all);
-    rondo_future_release(rondo__future_swap_source(all, NULL));
     stop_using(all, inputs);
+}
+
+static void finish(rondo_future *all)
+{
+    rondo_future *failure = all->inputs ? rondo_future_retain(all->inputs->first_failure) : NULL;
+    rondo_future_release(rondo__future_swap_source(all, NULL));
+    rondo__all_drop_inputs(all);
 
     if (all->conclude)
         all->conclude(all, all->user_arg);

@@ -38,7 +38,7 @@ static bool cancel_wait(rondo_future *future)
         return false;
     rondo__future_end_quietly(future, -ECANCELED);
     if (future->form == RONDO__ANY)
-        rondo_future_release(rondo__future_swap_source(future, NULL));
+        rondo__all_drop_inputs(future);
     return true;
 }
 

@@ -201,8 +201,10 @@ int rondo__all_new(struct rondo__futures *futures, rondo_future **all, rondo_fut
 /* Takes over a reference. */
 void rondo__all_proceed(rondo_future *all);
 
+/* These serve an "any" too, which keeps its inputs in the same way. */
 struct rondo__stack;
 void rondo__all_list_inputs(rondo_future *all, struct rondo__stack *stack);
+void rondo__all_drop_inputs(rondo_future *all);
 
 /* The public calls of these names, for arguments that have been checked. */
 int rondo__future_all(struct rondo__futures *futures, rondo_future **future,

@@ -8,7 +8,7 @@ static void enter_race(rondo_future *entrant)
     rondo_future *source = rondo__future_swap_source(entrant, NULL);
     rondo_future *any = entrant->any;
     if (rondo__future_take(any)) {
-        rondo_future_release(rondo__future_swap_source(any, NULL));
+        rondo__all_drop_inputs(any);
         rondo__future_echo(any, source);
     }
     rondo_future_release(any);
@@ -21,9 +21,10 @@ int rondo__future_any(struct rondo__futures *futures, rondo_future **future,
                       rondo_future *const inputs[], size_t count)
 {
     rondo_future *any;
-    int error = rondo__future_new(futures, &any, RONDO__ANY);
+    int error = rondo__all_new(futures, &any, inputs, count); /* a helping waiter looks at them */
     if (error)
         return error;
+    any->form = RONDO__ANY;
     rondo_future *entrants = NULL;
     for (size_t i = 0; i < count && !error; i++) {
         rondo_future *entrant;
@@ -33,11 +34,10 @@ int rondo__future_any(struct rondo__futures *futures, rondo_future **future,
             entrants = entrant;
         }
     }
-    if (!error) {
-        any->source = rondo_future_retain(inputs[0]); /* for a helping waiter */
-        if (future)
-            *future = rondo_future_retain(any);
-    }
+    if (error)
+        rondo__all_drop_inputs(any);
+    else if (future)
+        *future = rondo_future_retain(any);
     for (rondo_future *entrant = entrants, *next; entrant; entrant = next) {
         next = entrant->next_listener;
         if (!error) {

@@ -2,6 +2,7 @@
  */
 #include "future/future.h"
 
+#include "base/random.h"
 #include "future/hold.h"
 #include "future/stack.h"
 
@@ -52,6 +53,7 @@ struct helper {
     struct rondo__stack path; /* each future waits for the next */
     size_t first_any;         /* the depth of the first "any" on it, or 0 */
     bool has_slept;
+    uint64_t random;
     int64_t wake_time; /* for an attempt that is not due yet */
 };
 
@@ -78,13 +80,35 @@ static bool run_here(struct helper *helper, rondo_future *future)
     return wait == 0;
 }
 
+/* An input that is queued here or, failing that, one at random: any of them may lead to one. */
+static rondo_future *choose_input(struct helper *helper, rondo_future *any)
+{
+    struct rondo__stack inputs;
+    rondo__stack_init(&inputs);
+    rondo__all_list_inputs(any, &inputs);
+    rondo_future *choice = NULL;
+    if (inputs.depth > 0)
+        choice = inputs.futures[rondo__random_below(&helper->random, (int64_t)inputs.depth)];
+    for (size_t i = 0; i < inputs.depth; i++) {
+        rondo_future *input = inputs.futures[i];
+        if (input->pool == helper->pool &&
+            (atomic_load(&input->state) & (RONDO__QUEUED | RONDO__TAKEN)) == RONDO__QUEUED)
+            choice = input;
+    }
+    rondo_future_retain(choice);
+    rondo__stack_unwind(&inputs, 0);
+    rondo__stack_free_memory(&inputs);
+    return choice;
+}
+
 /* A time-out is a limit, which helping might overrun. The inputs of an "any" are left to the other
  * workers for a while, as the one that a helper ran might be the slowest. */
 static bool descend(struct helper *helper, rondo_future *future)
 {
     if (future->form == RONDO__TIME_OUT || (future->form == RONDO__ANY && !helper->has_slept))
         return false;
-    rondo_future *source = rondo__future_get_source(future);
+    rondo_future *source = future->form == RONDO__ANY ? choose_input(helper, future)
+                                                      : rondo__future_get_source(future);
     if (!source || rondo__future_is_done(source)) {
         rondo_future_release(source);
         return false;
@@ -135,7 +159,7 @@ static void sleep_or_progress(struct helper *helper)
 
 static void help(rondo_future *future, rondo_pool *pool, struct rondo__local *thread)
 {
-    struct helper helper = {.pool = pool};
+    struct helper helper = {.pool = pool, .random = (uintptr_t)future};
     rondo__stack_init(&helper.path);
     rondo__stack_push(&helper.path, rondo_future_retain(future));
     while (!rondo__future_is_done(future) && helper.path.depth > 0) {
