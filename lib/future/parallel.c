@@ -177,6 +177,7 @@ static int start(struct loop *loop, rondo_pool *pool, rondo_future **future)
     if (!error) {
         all->conclude = conclude;
         all->user_arg = loop;
+        all->pool = pool; /* for its report */
         all->task.name = loop->options.name;
         for (size_t i = 0; i < count; i++)
             start_lane(lanes.futures[i], pool, loop);
