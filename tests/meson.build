@@ -25,6 +25,8 @@ subdir('model')
 subdir('cron')
 subdir('timer')
 subdir('schedule')
+subdir('future')
+subdir('context')
 subdir('tools')
 
 foreach path, settings : cmocka_suites

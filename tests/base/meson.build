@@ -4,4 +4,5 @@ cmocka_suites += {
   'base/cpus': inside,
   'base/histogram': inside,
   'base/memory': inside,
+  'base/retry': inside,
 }

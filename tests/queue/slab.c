@@ -68,6 +68,21 @@ TEST(records_that_came_back_are_used_before_more_memory)
     assert_int_equal(rondo_memory_used(), used);
 }
 
+TEST(an_abandoned_slab_says_when_its_last_record_is_back)
+{
+    for (int count = 0; count <= SEVERAL_BLOCKS; count += SEVERAL_BLOCKS / 4) {
+        rondo__slab_init(&slab, RONDO__CACHE_LINE);
+        void *records[SEVERAL_BLOCKS];
+        for (int i = 0; i < count; i++)
+            records[i] = rondo__slab_take(&slab);
+        assert_int_equal(borrow(10, 0, NULL), 0);
+        assert_int_equal(rondo__slab_abandon(&slab), count == 0);
+        for (int i = 0; i < count; i++)
+            assert_int_equal(rondo__slab_give(&slab, NULL, records[i]), i == count - 1);
+        rondo__slab_destroy(&slab);
+    }
+}
+
 #ifdef __SANITIZE_ADDRESS__
 TEST(the_sanitizer_is_told_which_records_are_free)
 {

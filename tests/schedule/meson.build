@@ -3,6 +3,7 @@ cmocka_suites += {
   'schedule/control': {'slow': true},
   'schedule/exhaustion': {'library': faults_dep},
   'schedule/options': {'backends': ['']},
+  'schedule/retry': {'backends': ['']},
   'schedule/runs': {},
   'schedule/shutdown': {'slow': true},
   'schedule/steps': {'library': rondo_internal_dep, 'slow': true},

@@ -5,7 +5,7 @@ support_args = declare_dependency(
 
 support_library = static_library(
   'support',
-  files('diary.c', 'fixture.c', 'process.c', 'tasks.c', 'test.c', 'wait.c'),
+  files('diary.c', 'fixture.c', 'futures.c', 'process.c', 'tasks.c', 'test.c', 'wait.c'),
   dependencies: support_args,
 )
 support_dep = declare_dependency(

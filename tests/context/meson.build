@@ -1,0 +1,4 @@
+cmocka_suites += {
+  'context/keys': {'backends': ['']},
+  'context/paths': {'backends': ['']},
+}
