@@ -136,6 +136,6 @@ static void run_round(int round)
 
 TEST(every_future_of_a_random_graph_ends_exactly_once)
 {
-    for (int round = quick_or_slow(40, 1500); round > 0; round--)
+    for (int round = quick_or_slow(40, SANITIZED ? 400 : 1500); round > 0; round--)
         run_round(round);
 }
