@@ -36,6 +36,10 @@ rondo_sources = files(
   'future/step.c',
   'future/task.c',
   'future/wait.c',
+  'metrics/meters.c',
+  'metrics/monitor.c',
+  'metrics/prometheus.c',
+  'metrics/snapshot.c',
   'pool/crew.c',
   'pool/deferred.c',
   'pool/full.c',
@@ -56,8 +60,10 @@ rondo_sources = files(
   'reactor/epoll.c',
   'reactor/reactor.c',
   'reactor/uring.c',
+  'runtime/extend.c',
   'runtime/futures.c',
   'runtime/jobs.c',
+  'runtime/pools.c',
   'runtime/runtime.c',
   'runtime/shutdown.c',
   'runtime/time.c',
@@ -75,11 +81,14 @@ rondo_sources = files(
 )
 
 rondo_headers = files(
+  'include/rondo/alert.h',
   'include/rondo/async.h',
   'include/rondo/base.h',
   'include/rondo/context.h',
+  'include/rondo/extend.h',
   'include/rondo/future.h',
   'include/rondo/job.h',
+  'include/rondo/metrics.h',
   'include/rondo/parallel.h',
   'include/rondo/pool.h',
   'include/rondo/retry.h',
@@ -98,11 +107,13 @@ if host_machine.cpu_family() == 'x86_64'
   internal_args += ['-mcx16', '-mprfchw']
 endif
 
+probe_args = cc.has_header('sys/sdt.h', required: get_option('probes')) ? ['-DRONDO__HAS_PROBES'] : []
+
 version_script = meson.current_source_dir() / 'rondo.map'
 rondo_libraries = both_libraries(
   'rondo',
   rondo_sources,
-  c_args: internal_args + ['-fno-plt', '-fno-semantic-interposition'],
+  c_args: internal_args + probe_args + ['-fno-plt', '-fno-semantic-interposition'],
   include_directories: internal_includes,
   dependencies: [uring_dep, threads_dep],
   gnu_symbol_visibility: 'hidden',

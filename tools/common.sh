@@ -23,7 +23,8 @@ need() {
 }
 
 need_library_packages() {
-    need gcc libc6-dev meson ninja-build pkgconf liburing-dev libjemalloc-dev "$@"
+    need gcc libc6-dev meson ninja-build pkgconf liburing-dev libjemalloc-dev \
+        systemtap-sdt-dev "$@"
 }
 
 # What the benchmarks race against. The library and its tests never need these.

@@ -51,6 +51,26 @@ const char *rondo__code_in_words(int code)
     return words ? words : "Unknown error";
 }
 
+/* glibc's decoder follows the program's locale, so it cannot be asked. */
+static bool is_utf8(const unsigned char *text)
+{
+    static const uint32_t least_of_length[] = {0, 0, 0x80, 0x800, 0x10000};
+    while (*text) {
+        int length = __builtin_clz(~((unsigned)*text << 24));
+        uint32_t point = *text++ & 0x7fU >> length;
+        if (length == 1 || length > 4)
+            return false;
+        for (int i = 1; i < length; i++, text++) {
+            if (*text >> 6 != 2)
+                return false;
+            point = point << 6 | (*text & 0x3fU);
+        }
+        if (point < least_of_length[length] || point > 0x10ffff || point >> 11 == 0xd800 >> 11)
+            return false;
+    }
+    return true;
+}
+
 int rondo__check_name(const char *name)
 {
     if (!name || !*name)
@@ -58,6 +78,8 @@ int rondo__check_name(const char *name)
     if (strnlen(name, RONDO_MAX_NAME + 1) > RONDO_MAX_NAME)
         return RONDO__FAIL(-EINVAL, "name \"%.20s...\" is too long: use at most %d bytes", name,
                            RONDO_MAX_NAME);
+    if (!is_utf8((const unsigned char *)name))
+        return RONDO__FAIL(-EINVAL, "name is not UTF-8, which metrics need: convert it");
     return 0;
 }
 

@@ -27,7 +27,7 @@ int rondo__fail_system(int code, const char *format, ...) RONDO__PRINTF(2, 3);
 
 const char *rondo__code_in_words(int code);
 
-/* Refuses a name of a pool or a job that is missing, empty or too long. */
+/* Refuses a name of a pool or a job that is missing, empty, too long or not UTF-8. */
 int rondo__check_name(const char *name);
 
 /* Copies a caller's struct, built against any version of the headers, into this version's. Fields

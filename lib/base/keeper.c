@@ -99,8 +99,13 @@ int rondo__keeper_start(struct rondo__keeper *keeper)
 
 void rondo__keeper_post(struct rondo__keeper *keeper, struct rondo__errand *errand)
 {
+    rondo__keeper_post_at(keeper, errand, rondo_now());
+}
+
+void rondo__keeper_post_at(struct rondo__keeper *keeper, struct rondo__errand *errand, int64_t due)
+{
     pthread_mutex_lock(&keeper->lock);
-    list_errand(keeper, errand, rondo_now());
+    list_errand(keeper, errand, due);
     pthread_cond_signal(&keeper->changed);
     pthread_mutex_unlock(&keeper->lock);
 }

@@ -1,4 +1,5 @@
-/* A runtime's housekeeping thread: it starts and joins workers, and drives the shutdown.
+/* A runtime's housekeeping thread: it starts and joins workers, looks for alerts, and drives the
+ * shutdown.
  *
  * Workers start here because a thread inherits its creator's priority, and without privilege
  * cannot raise it again: one started by a submitter at nice 19 would stay there. */
@@ -34,6 +35,7 @@ bool rondo__keeper_is_self(const struct rondo__keeper *keeper);
 
 /* Has the errand run soon: once, however often it is posted before that. */
 void rondo__keeper_post(struct rondo__keeper *keeper, struct rondo__errand *errand);
+void rondo__keeper_post_at(struct rondo__keeper *keeper, struct rondo__errand *errand, int64_t due);
 
 /* Runs fn(arg) on the keeper, and returns its result and its rondo_error(). The caller must hold
  * no lock that an errand takes. */

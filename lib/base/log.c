@@ -75,16 +75,22 @@ void rondo__log_flush(struct rondo__log *log)
 
 void rondo__log(struct rondo__log *log, rondo_log_level level, const char *format, ...)
 {
+    va_list arguments;
+    va_start(arguments, format);
+    rondo__log_list(log, level, format, arguments);
+    va_end(arguments);
+}
+
+void rondo__log_list(struct rondo__log *log, rondo_log_level level, const char *format,
+                     va_list arguments)
+{
     if (!log->write &&
         !rondo__throttle_admit(&log->throttle, rondo_now(), STDERR_INTERVAL, STDERR_BURST)) {
         atomic_fetch_add(&log->suppressed, 1);
         return;
     }
     char text[LINE_SIZE];
-    va_list arguments;
-    va_start(arguments, format);
     vsnprintf(text, sizeof text, format, arguments);
-    va_end(arguments);
     add_context(text, sizeof text);
 
     char line[LINE_SIZE];

@@ -5,6 +5,7 @@
 #include "base/compiler.h"
 
 #include <rondo/runtime.h>
+#include <stdarg.h>
 #include <stdatomic.h>
 
 /* Lets events through at a steady rate, after a burst. Zero is a valid start. */
@@ -25,6 +26,9 @@ struct rondo__log {
 
 void rondo__log(struct rondo__log *log, rondo_log_level level, const char *format, ...)
     RONDO__PRINTF(3, 4);
+
+void rondo__log_list(struct rondo__log *log, rondo_log_level level, const char *format,
+                     va_list arguments) RONDO__PRINTF(3, 0);
 
 /* Says how many lines the throttle has held back, if any. */
 void rondo__log_flush(struct rondo__log *log);

@@ -190,6 +190,7 @@ static int add_on_keeper(void *arg)
     if (wanted && !error) {
         atomic_fetch_add(&rondo__pool_tally(pool)->bypassed, addition->first_task != NULL);
         launch_with(pool, addition->first_task);
+        rondo__host_note_work(pool->host);
     }
     pthread_mutex_unlock(&pool->lock);
     return error ? rondo__fail_in_pool(error, pool->name) : wanted;

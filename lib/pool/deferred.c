@@ -29,8 +29,10 @@ bool rondo__deferred_add(rondo_pool *pool, struct rondo__task *task, bool is_new
         append(pool, task);
     }
     pthread_mutex_unlock(&pool->deferred.lock);
-    if (open)
+    if (open) {
         rondo__wake_for(pool, RONDO__NO_POSITION, true);
+        rondo__host_note_work(pool->host);
+    }
     return open;
 }
 

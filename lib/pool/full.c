@@ -3,8 +3,14 @@
 
 #include "pool/room.h"
 
+static void count_policy(rondo_pool *pool, rondo_when_full policy)
+{
+    atomic_fetch_add(&rondo__pool_tally(pool)->found_full[policy], 1);
+}
+
 static int reject(rondo_pool *pool)
 {
+    count_policy(pool, RONDO_REJECT);
     return rondo__fail_with(-EAGAIN, pool->full_message);
 }
 
@@ -113,6 +119,7 @@ static int block(struct rondo__submission *submission, rondo_when_full pool_poli
     rondo_pool *pool = submission->pool;
     if (rondo__home_pool(rondo__this_thread()) == pool)
         return run_on_caller(pool, &submission->item);
+    count_policy(pool, RONDO_BLOCK);
     atomic_fetch_add(&pool->guests, !submission->is_guest);
     submission->is_guest = true;
     struct blocked blocked = {submission, pool_policy, 0};
@@ -132,8 +139,10 @@ static int apply(struct rondo__submission *submission, rondo_when_full pool_poli
     case RONDO_BLOCK:
         return block(submission, pool_policy);
     case RONDO_DISCARD:
+        count_policy(pool, RONDO_DISCARD);
         return discard(pool, submission->item);
     case RONDO_DISCARD_OLDEST:
+        count_policy(pool, RONDO_DISCARD_OLDEST);
         return discard_oldest(submission);
     default:
         return reject(pool);
@@ -143,6 +152,8 @@ static int apply(struct rondo__submission *submission, rondo_when_full pool_poli
 int rondo__apply_policy(struct rondo__submission *submission)
 {
     rondo_pool *pool = submission->pool;
+    RONDO__PROBE(reject, pool->name, submission->task->fn,
+                 submission->task->never_wait ? RONDO_REJECT : atomic_load(&pool->when_full));
     if (submission->task->never_wait)
         return reject(pool);
     int *nesting = &rondo__this_thread()->policy_nesting;

@@ -13,10 +13,22 @@ struct rondo__host {
     struct rondo__keeper keeper;
     struct rondo__decorator decorator;
     rondo_task_handler on_error;
+    _Atomic(rondo_pool *) pools; /* in order of creation; only ever added to */
+    _Atomic(struct rondo__errand *)
+        dozing; /* to be posted when there is work again; see monitor.h */
 
     /* For those who have only a pool. The pools never use them. */
     struct rondo__timers *timers;
     struct rondo__futures *futures;
 };
+
+/* Call it after accepting a task that is timed. */
+static inline void rondo__host_note_work(struct rondo__host *host)
+{
+    struct rondo__errand *errand =
+        atomic_load(&host->dozing) ? atomic_exchange(&host->dozing, NULL) : NULL;
+    if (errand)
+        rondo__keeper_post(&host->keeper, errand);
+}
 
 #endif

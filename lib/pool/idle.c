@@ -177,8 +177,10 @@ void rondo__idle_sleep(struct rondo__worker *worker, int64_t idle_since, int64_t
     atomic_fetch_add(&pool->reserves, RONDO__ONE_SLEEPER);
     atomic_fetch_or(&rondo__pool_squad(pool, worker->index)->asleep, rondo__worker_bit(worker));
     /* Other news comes with a wake for every worker, which counts even if it came first. */
-    if (!rondo__pool_has_work(pool))
+    if (!rondo__pool_has_work(pool)) {
+        RONDO__PROBE(park, pool->name, worker->index + 1, 0);
         rondo__reactor_wait(&worker->reactor, deadline);
+    }
     bool woken = !rondo__worker_clear_asleep(worker);
     atomic_fetch_sub(&pool->reserves, RONDO__ONE_SLEEPER);
     if (woken)

@@ -4,6 +4,7 @@
 #include "queue/queue.h"
 
 #include <inttypes.h>
+#include <rondo/extend.h>
 
 #define DEFAULT_QUEUE_CAPACITY 1024
 #define DEFAULT_KEEP_ALIVE RONDO_S(60)
@@ -119,6 +120,33 @@ int rondo__limits_init(struct rondo__limits *limits, const rondo_pool_options *o
                              .keep_alive = options->keep_alive,
                              .spin = options->spin,
                          });
+}
+
+static int64_t as_given(int64_t value)
+{
+    return value ? value : RONDO_ZERO;
+}
+
+rondo_pool_limits rondo__limits_as_given(const struct rondo__limits *limits)
+{
+    return (rondo_pool_limits){
+        .core_size = (int)as_given(limits->core_size),
+        .max_size = limits->max_size,
+        .queue_capacity = limits->queue_capacity == RONDO__NO_BOUND
+                              ? RONDO_UNBOUNDED
+                              : as_given(limits->queue_capacity),
+        .when_full = limits->when_full,
+        .block_timeout = as_given(limits->block_timeout),
+        .keep_alive = as_given(limits->keep_alive),
+        .spin = as_given(limits->spin),
+    };
+}
+
+const char *rondo_when_full_name(rondo_when_full policy)
+{
+    static const char *const names[] = {NULL,      "caller-runs",    "reject", "block",
+                                        "discard", "discard-oldest", "ask"};
+    return (unsigned)policy < RONDO__COUNT(names) ? names[policy] : NULL;
 }
 
 int rondo__limits_change(struct rondo__limits *limits, const rondo_pool_limits *changes)

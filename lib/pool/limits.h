@@ -21,6 +21,9 @@ struct rondo__limits {
 int rondo__limits_init(struct rondo__limits *limits, const rondo_pool_options *options,
                        int default_core_size);
 
+/* With the named constants in place of plain numbers. */
+rondo_pool_limits rondo__limits_as_given(const struct rondo__limits *limits);
+
 /* After an error the limits are half changed, so change a copy. */
 int rondo__limits_change(struct rondo__limits *limits, const rondo_pool_limits *changes);
 

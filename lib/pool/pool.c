@@ -15,6 +15,7 @@
 
 #define SMALLEST_STACK ((size_t)64 << 10)
 #define LARGEST_STACK ((size_t)1 << 30)
+#define SLOW_AFTER RONDO_S(60)
 #define OFFER_WAIT RONDO_S(1)
 #define MOST_TASKS_NAMED 32
 
@@ -67,6 +68,7 @@ static int check_stack_size(size_t size)
 static void copy_options(rondo_pool *pool, const rondo_pool_options *options)
 {
     pool->stack_size = options->stack_size;
+    pool->slow_after = options->slow_after ? rondo__max(options->slow_after, 0) : SLOW_AFTER;
     pool->on_thread_start = options->on_thread_start;
     pool->on_thread_stop = options->on_thread_stop;
     pool->on_drop = options->on_drop;
@@ -80,19 +82,27 @@ static void copy_options(rondo_pool *pool, const rondo_pool_options *options)
         snprintf(pool->thread_prefix, sizeof pool->thread_prefix, "%.12s-", pool->name);
 }
 
-static int set_up(rondo_pool *pool, const rondo_pool_options *options,
-                  const struct rondo__pool_defaults *defaults)
+int rondo__pool_resolve(const rondo_pool_options *options,
+                        const struct rondo__pool_defaults *defaults,
+                        struct rondo__placement *placement, struct rondo__limits *limits)
 {
     int error = check_stack_size(options->stack_size);
     if (!error)
-        error = rondo__placement_init(&pool->placement, options);
+        error = rondo__check_duration("slow_after", options->slow_after);
+    if (!error)
+        error = rondo__placement_init(placement, options);
     if (error)
         return error;
-    int cpus = rondo__cpus_usable(&pool->placement.cpus, "");
-    int core_size =
-        (int)rondo__max((int64_t)cpus * defaults->threads_per_cpu, defaults->fewest_threads);
-    struct rondo__limits limits;
-    error = rondo__limits_init(&limits, options, core_size);
+    int64_t cpus = rondo__cpus_usable(&placement->cpus, "");
+    int core_size = (int)rondo__max(cpus * defaults->threads_per_cpu, defaults->fewest_threads);
+    return rondo__limits_init(limits, options, core_size);
+}
+
+static int set_up(rondo_pool *pool, const rondo_pool_options *options,
+                  const struct rondo__pool_defaults *defaults)
+{
+    struct rondo__limits limits = {0};
+    int error = rondo__pool_resolve(options, defaults, &pool->placement, &limits);
     if (!error)
         error = rondo__queue_init(&pool->queue, limits.queue_capacity, 0);
     return error ? error : adopt_limits(pool, &limits);
@@ -230,14 +240,9 @@ void rondo__pool_cancel_waiting(rondo_pool *pool)
 
 static bool log_if_running(rondo_pool *pool, struct rondo__worker *worker)
 {
-    rondo_fn fn = atomic_load(&worker->runner.fn);
-    if (!fn)
-        return false;
-    char name[RONDO__SHOWN_NAME_SIZE] = "";
-    for (size_t i = 0; i < sizeof name - 1; i++)
-        name[i] = atomic_load(&worker->runner.name[i]);
     char which[RONDO__ERROR_SIZE];
-    rondo__describe_task(which, sizeof which, name, fn, atomic_load(&worker->runner.arg));
+    if (!rondo__worker_describe(worker, which, sizeof which))
+        return false;
     rondo__log(&pool->host->log, RONDO_LOG_WARNING,
                "pool \"%s\": %s is still running, on thread %d", pool->name, which,
                (int)worker->thread_id);

@@ -13,6 +13,7 @@
 
 #include "base/error.h"
 #include "base/histogram.h"
+#include "base/probes.h"
 #include "base/slab.h"
 #include "pool/deferred.h"
 #include "pool/functions.h"
@@ -54,7 +55,18 @@ struct rondo__tally {
     _Atomic uint64_t caller_ran;
     _Atomic uint64_t bypassed; /* accepted in any other way, outside the queue */
     _Atomic uint64_t rejected;
+    _Atomic uint64_t found_full[RONDO_ASK]; /* by policy; caller-runs has its own, above */
     struct rondo__sampler caller_sampler;
+};
+
+/* What the monitor last saw. Only the keeper uses it. */
+struct rondo__pool_alerts {
+    bool is_filling;
+    bool is_dropping;
+    uint64_t found_full;
+    uint64_t drops;
+    uint64_t drops_before; /* as the alert began */
+    int64_t last_drop;
 };
 
 struct rondo_pool {
@@ -117,11 +129,13 @@ struct rondo_pool {
     struct rondo__errand grow;
     struct rondo__errand reap;
     struct rondo__throttle growth_lines;
+    struct rondo__pool_alerts alerts;
 
     /* Fixed at creation. */
     bool starts_lazily;
     struct rondo__placement placement;
     size_t stack_size;
+    int64_t slow_after;
     void (*on_thread_start)(void *user);
     void (*on_thread_stop)(void *user);
     rondo_task_handler on_drop;
@@ -189,6 +203,11 @@ struct rondo__pool_defaults {
     bool starts_lazily;
 };
 
+/* Checks the options, and works out what they come to. */
+int rondo__pool_resolve(const rondo_pool_options *options,
+                        const struct rondo__pool_defaults *defaults,
+                        struct rondo__placement *placement, struct rondo__limits *limits);
+
 int rondo__pool_new(struct rondo__host *host, rondo_pool **pool, const rondo_pool_options *options,
                     const struct rondo__pool_defaults *defaults);
 
@@ -208,5 +227,16 @@ void rondo__pool_free(rondo_pool *pool);
  * is turning away may count as accepted for a moment. */
 uint64_t rondo__pool_ended(rondo_pool *pool);
 uint64_t rondo__pool_accepted(rondo_pool *pool);
+
+/* Sums over the pools. Tasks submit across pools, so read every end before any acceptance. */
+uint64_t rondo__host_ended(struct rondo__host *host);
+uint64_t rondo__host_accepted(struct rondo__host *host);
+
+/* The counters, the queue's length and its capacity, without a lock. The rest is left unset. */
+void rondo__pool_read_counts(rondo_pool *pool, rondo_pool_stats *stats);
+
+#define RONDO__EACH_POOL(pool, host)                                                               \
+    for (rondo_pool * (pool) = atomic_load(&(host)->pools); (pool);                                \
+         (pool) = atomic_load(&(pool)->next))
 
 #endif

@@ -84,7 +84,10 @@ RONDO__INLINE int rondo__call(struct rondo__runner *runner, rondo_fn fn, void *a
     atomic_store_explicit(&runner->arg, arg, memory_order_relaxed);
     atomic_store_explicit(&runner->fn, fn, memory_order_relaxed);
     runner->thread->error.code = 0;
-    return fn(arg);
+    RONDO__PROBE(start, fn, arg, 0);
+    int code = fn(arg);
+    RONDO__PROBE(end, fn, arg, code);
+    return code;
 }
 
 /* After a task that began without a context, and may have set one. */

@@ -11,7 +11,8 @@ uint64_t rondo__sampler_stamp(struct rondo__sampler *sampler)
 {
     int64_t now = rondo_now();
     int64_t saved = now - atomic_load_explicit(&sampler->paid_until, memory_order_relaxed);
-    unsigned log_stride = atomic_load_explicit(&sampler->log_stride, memory_order_relaxed);
+    unsigned log_stride =
+        atomic_load_explicit(&sampler->last_stamp, memory_order_relaxed) & RONDO__STAMP_STRIDE_MASK;
     if (saved < 0)
         log_stride += log_stride < LONGEST_LOG_STRIDE;
     else if (saved < QUIET_SPELL / 2)
@@ -28,8 +29,7 @@ void rondo__sampler_commit(struct rondo__sampler *sampler, uint64_t number, uint
     int64_t cost = atomic_load(&sampler->frugal) ? 10 * SAMPLE_COST : SAMPLE_COST;
     paid = rondo__min(rondo__max(paid, now - MOST_SAVED) + cost, now + 2 * cost);
     atomic_store_explicit(&sampler->paid_until, paid, memory_order_relaxed);
-    atomic_store_explicit(&sampler->log_stride, stamp & RONDO__STAMP_STRIDE_MASK,
-                          memory_order_relaxed);
+    atomic_store_explicit(&sampler->last_stamp, stamp, memory_order_relaxed);
 
     /* The clock's noise varies the step around the stride, or a load in which every second task
      * is slow would show only one kind. */

@@ -15,7 +15,7 @@
 struct rondo__sampler {
     _Atomic uint64_t next; /* the number of the next task to time */
     _Atomic int64_t paid_until;
-    atomic_uint log_stride;
+    _Atomic uint64_t last_stamp;
     atomic_bool frugal; /* a tenth of the budget, for a pool in which nanoseconds count */
 };
 

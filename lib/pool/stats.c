@@ -51,8 +51,9 @@ int rondo_pool_wait_idle(rondo_pool *pool, int64_t timeout)
     return error;
 }
 
-static void read_counters(rondo_pool *pool, rondo_pool_stats *stats)
+void rondo__pool_read_counts(rondo_pool *pool, rondo_pool_stats *stats)
 {
+    memset(stats, 0, offsetof(rondo_pool_stats, queue_wait));
     stats->completed = ended_as(pool, RONDO_COMPLETED);
     stats->failed = ended_as(pool, RONDO_FAILED);
     stats->discarded = ended_as(pool, RONDO_DISCARDED);
@@ -61,13 +62,26 @@ static void read_counters(rondo_pool *pool, rondo_pool_stats *stats)
     for (size_t i = 0; i < RONDO__STRIPES; i++) {
         stats->rejected += atomic_load(&pool->tallies[i].rejected);
         stats->caller_ran += atomic_load(&pool->tallies[i].caller_ran);
+        for (size_t policy = RONDO_REJECT; policy < RONDO_ASK; policy++)
+            stats->found_full[policy] += atomic_load(&pool->tallies[i].found_full[policy]);
     }
+    stats->found_full[RONDO_CALLER_RUNS] = stats->caller_ran;
     stats->accepted = rondo__pool_accepted(pool);
+    stats->queued = rondo__queue_length(&pool->queue);
+    stats->queue_capacity = atomic_load(&pool->queue.capacity);
+}
+
+/* From the first task that is timed. If none in the queue is, all came after the last that was. */
+static int64_t oldest_wait(rondo_pool *pool)
+{
+    uint64_t stamp = rondo__queue_first_stamp(&pool->queue);
+    stamp = stamp ? stamp : atomic_load(&pool->sampler.last_stamp);
+    return stamp ? rondo__max(rondo_now() - rondo__stamp_time(stamp), 0) : 0;
 }
 
 static void read_levels(rondo_pool *pool, rondo_pool_stats *stats)
 {
-    stats->queued = rondo__queue_length(&pool->queue);
+    stats->oldest_wait = stats->queued > 0 ? oldest_wait(pool) : 0;
     stats->deferred = atomic_load(&pool->deferred.count);
     stats->blocked = atomic_load(&pool->blocked);
     for (int i = 0; i < atomic_load(&pool->worker_count); i++)
@@ -91,11 +105,27 @@ int rondo_pool_get_stats_sized(rondo_pool *pool, rondo_pool_stats *stats, size_t
     if (!pool || !stats)
         return RONDO__FAIL_NULL(pool ? "stats" : "the pool");
     rondo_pool_stats whole = {0};
-    read_counters(pool, &whole);
+    rondo__pool_read_counts(pool, &whole);
     read_levels(pool, &whole);
     read_sizes(pool, &whole);
     rondo__histogram_read(&pool->queue_wait, &whole.queue_wait);
     rondo__histogram_read(&pool->run_time, &whole.run_time);
     rondo__return_sized(stats, stats_size, &whole, sizeof whole);
     return 0;
+}
+
+uint64_t rondo__host_ended(struct rondo__host *host)
+{
+    uint64_t sum = 0;
+    RONDO__EACH_POOL (pool, host)
+        sum += rondo__pool_ended(pool);
+    return sum;
+}
+
+uint64_t rondo__host_accepted(struct rondo__host *host)
+{
+    uint64_t sum = 0;
+    RONDO__EACH_POOL (pool, host)
+        sum += rondo__pool_accepted(pool);
+    return sum;
 }

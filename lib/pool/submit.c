@@ -31,8 +31,10 @@ RONDO__INLINE enum rondo__push push_timed(rondo_pool *pool, struct rondo__item i
     if (unlikely(push != RONDO__PUSHED))
         return push;
     wake_for_task(pool, position, item.stamp);
-    if (unlikely(item.stamp))
+    if (unlikely(item.stamp)) {
         rondo__sampler_commit(&pool->sampler, position, item.stamp);
+        rondo__host_note_work(pool->host);
+    }
     return push;
 }
 
@@ -136,6 +138,7 @@ static int submit_item(rondo_pool *pool, const rondo_task *task, unsigned tag, v
 {
     struct rondo__submission submission = {
         .pool = pool, .task = task, .item = {.tag = tag, .payload = payload}};
+    RONDO__PROBE(submit, pool->name, task->fn, task->arg);
     int result = admit(&submission, 0);
     if (result == RONDO__NO_ROOM)
         result = rondo__apply_policy(&submission);
@@ -189,6 +192,7 @@ RONDO__INLINE int submit_without_context(rondo_pool *pool, rondo_fn fn, void *ar
                                      &position);
     if (unlikely(push != RONDO__PUSHED))
         return submit_plain_slowly(pool, fn, arg, never_wait, push == RONDO__LOST_RACE);
+    RONDO__PROBE(submit, pool->name, fn, arg);
     wake_for_task(pool, position, false);
     return 0;
 }
@@ -251,6 +255,7 @@ int rondo_submit_batch_sized(rondo_pool *pool, const rondo_task *tasks, size_t c
 
 bool rondo__pool_post(rondo_pool *pool, struct rondo__task *task)
 {
+    RONDO__PROBE(submit, pool->name, task->fn, task->arg);
     /* Behind tasks that already wait outside, so that their order is kept. */
     if (!(atomic_load(&pool->state) & RONDO__DEFERRED) &&
         enqueue(pool, RONDO__TAG_RECORD, task, 0) == RONDO__PUSHED)

@@ -26,6 +26,7 @@ static bool wake_first_sleeper(rondo_pool *pool)
         struct rondo__worker *worker = rondo__pool_worker(pool, index);
         atomic_store(&pool->last_woken, index);
         if (rondo__worker_clear_asleep(worker)) {
+            RONDO__PROBE(wake, pool->name, index + 1, 0);
             rondo__reactor_wake(&worker->reactor);
             return true;
         }

@@ -23,6 +23,18 @@ void rondo__worker_offer(struct rondo__worker *worker)
     rondo__room_made(worker->pool);
 }
 
+bool rondo__worker_describe(struct rondo__worker *worker, char *text, size_t size)
+{
+    rondo_fn fn = atomic_load(&worker->runner.fn);
+    if (!fn)
+        return false;
+    char name[RONDO__SHOWN_NAME_SIZE] = "";
+    for (size_t i = 0; i < sizeof name - 1; i++)
+        name[i] = atomic_load(&worker->runner.name[i]);
+    rondo__describe_task(text, size, name, fn, atomic_load(&worker->runner.arg));
+    return true;
+}
+
 bool rondo__pool_take_offer(rondo_pool *pool)
 {
     int offers = atomic_load(&pool->offers);
@@ -116,6 +128,7 @@ RONDO__INLINE void run_task(struct rondo__worker *worker, struct rondo__item ite
     if (unlikely(atomic_load(&pool->state) & RONDO__HAND_OFF))
         rondo__worker_offer(worker);
     if (unlikely(outcome != RONDO_COMPLETED)) {
+        atomic_fetch_add_explicit(&worker->ended_otherwise, 1, memory_order_relaxed);
         rondo__pool_count(pool, outcome);
         return;
     }

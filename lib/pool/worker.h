@@ -16,10 +16,11 @@ struct rondo__worker {
     /* Written by its own thread alone. */
     RONDO__OWN_LINE struct rondo__runner runner;
     _Atomic uint64_t completed;
-    atomic_bool offering; /* it is counted in the pool's offers */
-    bool deferred_turn;   /* its next task comes from outside the queue, if one waits there */
-    bool shares_its_cpu;  /* with the submitter that last woke a worker */
-    bool is_confined;     /* to that CPU, when it last tried to leave */
+    _Atomic uint64_t ended_otherwise; /* the pool counts these by outcome */
+    atomic_bool offering;             /* it is counted in the pool's offers */
+    bool deferred_turn;  /* its next task comes from outside the queue, if one waits there */
+    bool shares_its_cpu; /* with the submitter that last woke a worker */
+    bool is_confined;    /* to that CPU, when it last tried to leave */
     int64_t last_idle;
     struct rondo__returns returns;
 
@@ -36,6 +37,13 @@ struct rondo__worker {
     struct rondo__latch decided;
     bool has_first_task;
     struct rondo__item first_task;
+
+    /* What the monitor last saw it running. */
+    struct rondo__sighting {
+        uint64_t number;
+        int64_t since;
+        bool is_slow;
+    } sighting;
 };
 
 static inline uint64_t rondo__worker_bit(const struct rondo__worker *worker)
@@ -54,6 +62,14 @@ static inline bool rondo__worker_clear_asleep(struct rondo__worker *worker)
     uint64_t bit = rondo__worker_bit(worker);
     return atomic_fetch_and(&rondo__pool_squad(worker->pool, worker->index)->asleep, ~bit) & bit;
 }
+
+static inline uint64_t rondo__worker_tasks_ended(struct rondo__worker *worker)
+{
+    return atomic_load(&worker->completed) + atomic_load(&worker->ended_otherwise);
+}
+
+/* From any thread: says what the worker is running. False if nothing. */
+bool rondo__worker_describe(struct rondo__worker *worker, char *text, size_t size);
 
 /* Runs tasks until the worker has retired. */
 void rondo__worker_work(struct rondo__worker *worker);

@@ -202,6 +202,21 @@ bool rondo__queue_pop_if(struct rondo__queue *queue, struct rondo__item *item,
     return found;
 }
 
+uint64_t rondo__queue_first_stamp(struct rondo__queue *queue)
+{
+    struct rondo__place place;
+    uint64_t stamp = 0;
+    rondo__visit visit = rondo__visit_begin(queue->unbounded);
+    for (bool found = rondo__queue_find_head(queue, &place); found && !stamp;) {
+        if (place.word & RONDO__TAG_STAMPED)
+            stamp = atomic_load(&place.ring->stamps[place.position & place.ring->mask]);
+        place.slot = &place.ring->slots[++place.position & place.ring->mask];
+        found = rondo__place_load(&place) == 0 && !rondo__place_is_seal(&place);
+    }
+    rondo__visit_end(visit);
+    return stamp;
+}
+
 uint64_t rondo__queue_tail(struct rondo__queue *queue)
 {
     struct rondo__place tail;

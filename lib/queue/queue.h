@@ -103,6 +103,9 @@ uint64_t rondo__queue_tail(struct rondo__queue *queue);
 /* At most the length at some moment during the call, and exact if nothing is popped meanwhile. */
 int64_t rondo__queue_length(struct rondo__queue *queue);
 
+/* The stamp of the oldest item that has one, as far as the head's ring goes; 0 if none is found. */
+uint64_t rondo__queue_first_stamp(struct rondo__queue *queue);
+
 /* Pops the oldest item only if it has a record that `is_wanted`. That may be asked about a record
  * which another thread has popped meanwhile; its answer then does not count. */
 bool rondo__queue_pop_if(struct rondo__queue *queue, struct rondo__item *item,

@@ -4,8 +4,11 @@
 
 #include "base/futex.h"
 #include "future/futures.h"
+#include "metrics/monitor.h"
 #include "pool/pool.h"
 #include "schedule/scheduler.h"
+
+#include <rondo/extend.h>
 
 #define RONDO__SCHEDULING_POOL "scheduling"
 
@@ -33,19 +36,22 @@ struct rondo_runtime {
     struct rondo__host host;
     /* Orders the creation of pools with each other and with the start of the shutdown. */
     pthread_mutex_t lock;
-    _Atomic(rondo_pool *) pools; /* in order of creation; read without the lock */
+    int (*adjust_pool)(rondo_pool_options *options, void *user);
+    int64_t close_timeout;
+    _Atomic(struct rondo__extension *) extensions; /* newest first */
+    atomic_int schedulers; /* calls that may be using what an extension gave them */
     struct rondo__timers timers;
     struct rondo__scheduler scheduler;
+    struct rondo__monitor monitor;
     struct rondo__shutdown shutdown;
 };
 
-#define RONDO__EACH_POOL(pool, rt)                                                                 \
-    for (rondo_pool * (pool) = atomic_load(&(rt)->pools); (pool);                                  \
-         (pool) = atomic_load(&(pool)->next))
+int rondo__add_built_in_pools(rondo_runtime *rt, const rondo_options *options,
+                              size_t pool_options_size);
 
-/* Sums over the pools. Tasks submit across pools, so read every end before any acceptance. */
-uint64_t rondo__runtime_ended(rondo_runtime *rt);
-uint64_t rondo__runtime_accepted(rondo_runtime *rt);
+/* Call it while counted in `schedulers`. */
+int rondo__extensions_adjust_job(rondo_runtime *rt, rondo_job_options *options);
+void rondo__extensions_close(rondo_runtime *rt);
 
 int rondo__shutdown_init(struct rondo__shutdown *shutdown);
 

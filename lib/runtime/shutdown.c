@@ -7,20 +7,20 @@
 #include <inttypes.h>
 #include <sys/eventfd.h>
 
-#define CLOSE_TIMEOUT RONDO_S(30)
 #define THREAD_EXIT_GRACE RONDO_S(1) /* for stop hooks, once all tasks have ended */
+#define STUCK_AFTER RONDO_S(30)
 #define STUCK_POLL_INTERVAL RONDO_MS(100)
 
 static bool is_drained(rondo_runtime *rt)
 {
-    uint64_t ended = rondo__runtime_ended(rt);
+    uint64_t ended = rondo__host_ended(&rt->host);
     /* In this order, since a retry goes from a pool to its hold and back. */
-    return rondo__futures_held(rt->host.futures) == 0 && ended == rondo__runtime_accepted(rt);
+    return rondo__futures_held(rt->host.futures) == 0 && ended == rondo__host_accepted(&rt->host);
 }
 
 static bool is_deserted(rondo_runtime *rt)
 {
-    RONDO__EACH_POOL (pool, rt)
+    RONDO__EACH_POOL (pool, &rt->host)
         if (!rondo__pool_is_deserted(pool))
             return false;
     return is_drained(rt);
@@ -28,7 +28,7 @@ static bool is_deserted(rondo_runtime *rt)
 
 static void for_each_pool(rondo_runtime *rt, void (*step)(rondo_pool *pool))
 {
-    RONDO__EACH_POOL (pool, rt)
+    RONDO__EACH_POOL (pool, &rt->host)
         step(pool);
 }
 
@@ -77,7 +77,7 @@ static int64_t advance(struct rondo__errand *errand)
         rondo__latch_raise(&shutdown->stopped);
     }
     if (atomic_load(&shutdown->phase) != RONDO__STOPPED) {
-        bool stuck = shutdown->abandoned && now - shutdown->began > CLOSE_TIMEOUT;
+        bool stuck = shutdown->abandoned && now - shutdown->began > STUCK_AFTER;
         return now + (stuck ? STUCK_POLL_INTERVAL : rondo__poll_interval(shutdown->began, now));
     }
     if (shutdown->abandoned)
@@ -186,13 +186,13 @@ void rondo_close(rondo_runtime *rt)
         return;
     rondo__context_tidy(rondo__this_thread(), true);
     if (atomic_load(&rt->shutdown.deadline) == RONDO_FOREVER)
-        rondo_shutdown_begin(rt, CLOSE_TIMEOUT);
-    if (!is_awaited(rt)) {
+        rondo_shutdown_begin(rt, rt->close_timeout);
+    bool can_wait = !is_awaited(rt);
+    if (can_wait)
         rondo__latch_wait(&rt->shutdown.decided, RONDO_FOREVER);
-        if (wait_for_threads(rt, 0)) {
-            rondo__keeper_stop(&rt->host.keeper, rondo__runtime_free, rt);
-            return;
-        }
-    }
-    rondo__keeper_call(&rt->host.keeper, abandon, rt);
+    rondo__extensions_close(rt);
+    if (can_wait && wait_for_threads(rt, 0))
+        rondo__keeper_stop(&rt->host.keeper, rondo__runtime_free, rt);
+    else
+        rondo__keeper_call(&rt->host.keeper, abandon, rt);
 }

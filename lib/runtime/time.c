@@ -48,9 +48,9 @@ static int settle(rondo_runtime *rt, int64_t *wait)
          now = rondo_now()) {
         rondo__timers_fire_due(&rt->timers);
         /* Nothing can have fired or been armed between two equal counts. */
-        uint64_t ended = rondo__runtime_ended(rt);
+        uint64_t ended = rondo__host_ended(&rt->host);
         *wait = rondo__timers_until_next(&rt->timers);
-        if (*wait > 0 && ended == rondo__runtime_accepted(rt))
+        if (*wait > 0 && ended == rondo__host_accepted(&rt->host))
             return 0;
         if (now - start < SETTLING_SPIN)
             sched_yield();

@@ -5,11 +5,19 @@
 
 #include <stdio.h>
 
+static void add_up(struct rondo_job_totals *totals, const rondo_job_run *run)
+{
+    int64_t time = rondo__max(run->end - run->start, 0);
+    totals->count++;
+    totals->time = rondo__after(totals->time, time);
+    totals->longest = rondo__max(totals->longest, time);
+}
+
 void rondo__history_add(struct rondo__job_history *history, const rondo_job_run *run)
 {
     bool locked_out = run->outcome == RONDO_DISCARDED;
-    history->completed += run->outcome == RONDO_COMPLETED;
-    history->failed += run->outcome == RONDO_FAILED;
+    if (!locked_out)
+        add_up(run->outcome == RONDO_COMPLETED ? &history->completed : &history->failed, run);
     history->over_time_limit += run->over_time_limit;
     history->locked_elsewhere += locked_out && run->code == -EBUSY;
     history->lock_errors += locked_out && run->code != -EBUSY;
@@ -75,8 +83,8 @@ static void read_status(const rondo_job *job, rondo_job_status *status)
         .running = job->running,
         .paused = job->paused,
         .cancelled = !job->timer,
-        .completed = history->completed,
-        .failed = history->failed,
+        .completed = history->completed.count,
+        .failed = history->failed.count,
         .missed = history->missed + job->plan.missed,
         .found_pool_full = history->found_pool_full,
         .over_time_limit = history->over_time_limit,
@@ -86,6 +94,43 @@ static void read_status(const rondo_job *job, rondo_job_status *status)
     };
     for (size_t i = 0; i < status->run_count; i++)
         recall(&history->last[(history->runs - 1 - i) % RONDO_RUNS_KEPT], &status->runs[i]);
+}
+
+/* A job that is waiting to retry, or is paused, is where it should be. */
+int64_t rondo__job_lateness(const rondo_job *job)
+{
+    if (job->paused || job->attempts_made > 0)
+        return 0;
+    int64_t now =
+        rondo__clocks_read(&job->scheduler->timers->clocks, rondo__plan_clock(&job->plan));
+    int64_t start = rondo__plan_start_time(&job->plan);
+    return now > start ? rondo__max(now - start, job->last_lateness) : job->last_lateness;
+}
+
+void rondo__job_summarize(const rondo_job *job, rondo_job_summary *summary, rondo_job_run *last)
+{
+    const struct rondo__trigger *trigger = &job->plan.trigger;
+    const struct rondo__job_history *history = &job->history;
+    *summary = (rondo_job_summary){
+        .name = job->name,
+        .pool = job->timer->pool->name,
+        .cron = trigger->expression,
+        .fixed_rate = trigger->kind == RONDO__FIXED_RATE ? trigger->period : 0,
+        .fixed_delay = trigger->kind == RONDO__FIXED_DELAY ? trigger->period : 0,
+        .zone = trigger->zone_name ? trigger->zone_name : "",
+        .initial_delay = trigger->initial_delay,
+        .next_due = next_due(job),
+        .last_success = history->last_success,
+        .running = job->running,
+        .paused = job->paused,
+        .missed = history->missed + job->plan.missed,
+        .completed = history->completed,
+        .failed = history->failed,
+        .lateness = rondo__job_lateness(job),
+        .last = history->runs ? last : NULL,
+    };
+    if (history->runs)
+        recall(rondo__history_last(history), last);
 }
 
 int rondo_job_get_status_sized(rondo_job *job, rondo_job_status *status, size_t status_size)

@@ -29,6 +29,7 @@ void rondo__job_adopt(rondo_job *job, const struct rondo__trigger *trigger, int6
 {
     job->not_before = rondo__after(monotonic_now(job), trigger->initial_delay);
     job->reschedules++;
+    rondo__trigger_destroy(&job->plan.trigger);
     job->plan.trigger = *trigger;
     rondo__plan_begin(&job->plan, now_for(job), custom_due);
 }
@@ -117,8 +118,10 @@ int rondo_job_reschedule_sized(rondo_job *job, const rondo_job_options *options,
     error = trigger.custom ? ask_trigger(job, trigger.custom, &custom_due) : 0;
     if (!error)
         error = begin_change(job);
-    if (error)
+    if (error) {
+        rondo__trigger_destroy(&trigger);
         return error;
+    }
     rondo__job_adopt(job, &trigger, custom_due);
     return end_change(job, true);
 }

@@ -8,6 +8,8 @@
 #include "schedule/plan.h"
 #include "timer/timer.h"
 
+#include <rondo/metrics.h>
+
 /* A rondo_job_run that has ended, without room for a message that most do not have. */
 struct rondo__past_run {
     int64_t due;
@@ -24,8 +26,8 @@ struct rondo__past_run {
 
 struct rondo__job_history {
     uint64_t runs;
-    uint64_t completed;
-    uint64_t failed;
+    struct rondo_job_totals completed;
+    struct rondo_job_totals failed;
     uint64_t missed; /* before the last run; the plan has the rest */
     uint64_t found_pool_full;
     uint64_t over_time_limit;
@@ -44,6 +46,7 @@ struct rondo_job {
     void (*cleanup)(void *arg);
     rondo_locker *locker;
     int64_t time_limit;
+    int64_t late_after;
     rondo_retry retry;
 
     /* Guarded by the scheduler's lock. */
@@ -62,6 +65,9 @@ struct rondo_job {
     bool running;
     bool paused;
     bool run_requested;
+    bool is_late; /* as the monitor last said */
+    int64_t last_lateness;
+    int64_t worst_lateness; /* since the monitor last looked */
     struct rondo__job_history history;
 
     atomic_bool cancelled;
@@ -90,6 +96,10 @@ rondo__history_last(const struct rondo__job_history *history)
 {
     return &history->last[(history->runs - 1) % RONDO_RUNS_KEPT];
 }
+
+/* Under the lock of a live job. The summary points into the job, and to `last`. */
+int64_t rondo__job_lateness(const rondo_job *job);
+void rondo__job_summarize(const rondo_job *job, rondo_job_summary *summary, rondo_job_run *last);
 
 void rondo__history_add(struct rondo__job_history *history, const rondo_job_run *run);
 void rondo__history_destroy(struct rondo__job_history *history);

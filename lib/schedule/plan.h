@@ -22,7 +22,9 @@ struct rondo__trigger {
     int64_t initial_delay;
     int64_t jitter;
     struct rondo__cron cron;
+    char *expression; /* the cron as it was written; owned */
     const struct rondo__zone *zone;
+    const char *zone_name;
     rondo_trigger_fn custom;
 };
 

@@ -67,6 +67,14 @@ bool rondo__job_is_caller(rondo_job *job)
     return atomic_load(&job->cleaning_thread) == thread;
 }
 
+static void note_lateness(rondo_job *job, int64_t lateness)
+{
+    job->last_lateness = lateness;
+    job->worst_lateness = rondo__max(job->worst_lateness, lateness);
+    if ((lateness > job->late_after) != job->is_late)
+        rondo__scheduler_request_scan(job->scheduler);
+}
+
 /* A request for a run brings the retry forward. */
 static bool is_time_to_retry(const rondo_job *job)
 {
@@ -83,6 +91,7 @@ static bool begin(struct execution *execution, const struct rondo__firing *firin
     enum rondo__clock clock = rondo__plan_clock(plan);
     int64_t now = rondo__clocks_read(clocks_of(job), clock);
     int64_t due = now;
+    int64_t lateness = now - rondo__plan_start_time(plan); /* of the first firing that has passed */
     if (job->attempts_made > 0 && !is_time_to_retry(job))
         return false;
     if (job->attempts_made == 0 && !job->run_requested)
@@ -102,6 +111,8 @@ static bool begin(struct execution *execution, const struct rondo__firing *firin
         run->due = last->due;
         run->manual = last->manual;
     }
+    if (!run->manual && run->attempt == 1)
+        note_lateness(job, lateness);
     run->missed = plan->missed;
     execution->custom = run->manual ? NULL : plan->trigger.custom;
     execution->reschedules = job->reschedules;

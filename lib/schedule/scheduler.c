@@ -9,6 +9,7 @@
 #include <string.h>
 
 #define FEWEST_BUCKETS 16
+#define LATE_AFTER RONDO_S(1)
 
 /* FNV-1a. */
 static size_t hash(const char *name)
@@ -70,6 +71,7 @@ static int enlist(struct rondo__scheduler *scheduler, rondo_job *job)
 static void free_job(rondo_job *job)
 {
     rondo__history_destroy(&job->history);
+    rondo__trigger_destroy(&job->plan.trigger);
     rondo__free_text(job->name);
     rondo__free(job, sizeof *job);
 }
@@ -113,6 +115,8 @@ static int check_options(const rondo_job_options *options)
     if (options->lock && (!options->lock->acquire || !options->lock->release))
         return RONDO__FAIL_NULL("the lock's acquire or release");
     int error = options->name ? rondo__check_name(options->name) : 0;
+    if (!error)
+        error = rondo__check_duration("late_after", options->late_after);
     return error ? error : rondo__check_duration("time_limit", options->time_limit);
 }
 
@@ -140,6 +144,7 @@ static rondo_job *new_job(struct rondo__scheduler *scheduler, const rondo_job_op
     job->arg = options->arg;
     job->locker = options->lock;
     job->time_limit = options->time_limit > 0 ? options->time_limit : RONDO_FOREVER;
+    job->late_after = options->late_after ? rondo__max(options->late_after, 0) : LATE_AFTER;
     job->paused = options->paused;
     job->references = 1;
     atomic_init(&job->arg_users, 1);
@@ -171,8 +176,10 @@ static int publish(rondo_job *job, rondo_job **handle, const struct rondo__trigg
         pthread_mutex_unlock(&job->lock);
     }
     pthread_mutex_unlock(&scheduler->lock);
-    if (error)
+    if (error) {
+        rondo__trigger_destroy(trigger);
         rondo_timer_release(job->timer); /* and with it the job */
+    }
     return error;
 }
 
@@ -191,14 +198,15 @@ int rondo__scheduler_add(struct rondo__scheduler *scheduler, rondo_job **job, ro
     if (error)
         return error;
     rondo_job *fresh = new_job(scheduler, options);
-    if (!fresh)
-        return -ENOMEM;
-    fresh->retry = retry;
-    error = rondo__timer_create(pool, &fresh->timer, &role, fresh, options->precise);
-    if (error) {
-        free_job(fresh);
+    error =
+        fresh ? rondo__timer_create(pool, &fresh->timer, &role, fresh, options->precise) : -ENOMEM;
+    if (!fresh || error) {
+        rondo__trigger_destroy(&trigger);
+        if (fresh)
+            free_job(fresh);
         return error;
     }
+    fresh->retry = retry;
     return publish(fresh, job, &trigger, options->cleanup);
 }
 
@@ -220,17 +228,28 @@ void rondo__scheduler_cancel(rondo_job *job)
     rondo_timer *timer = job->timer;
     job->timer = NULL;
     atomic_store(&job->cancelled, true);
+    bool ends_alert = timer && job->is_late;
+    job->references += ends_alert; /* for the monitor, which must find it */
     pthread_mutex_unlock(&job->lock);
     if (timer) {
         *link_to(scheduler, job->name) = job->next_in_bucket;
         scheduler->live_count--;
     }
     pthread_mutex_unlock(&scheduler->lock);
+    if (ends_alert)
+        rondo__scheduler_request_scan(scheduler);
     rondo_timer_release(timer);
 }
 
-/* A handle to the job after this one, or to the first. */
-static rondo_job *next_job(struct rondo__scheduler *scheduler, rondo_job *job)
+size_t rondo__scheduler_count(struct rondo__scheduler *scheduler)
+{
+    pthread_mutex_lock(&scheduler->lock);
+    size_t count = scheduler->live_count;
+    pthread_mutex_unlock(&scheduler->lock);
+    return count;
+}
+
+rondo_job *rondo__scheduler_next(struct rondo__scheduler *scheduler, rondo_job *job)
 {
     pthread_mutex_lock(&scheduler->lock);
     rondo_job *next = job ? job->next : scheduler->jobs;
@@ -243,7 +262,7 @@ static rondo_job *next_job(struct rondo__scheduler *scheduler, rondo_job *job)
 
 void rondo__scheduler_cancel_all(struct rondo__scheduler *scheduler)
 {
-    for (rondo_job *job = NULL; (job = next_job(scheduler, job));)
+    for (rondo_job *job = NULL; (job = rondo__scheduler_next(scheduler, job));)
         rondo__scheduler_cancel(job);
 }
 
@@ -253,7 +272,7 @@ static void rewind_jobs(void *arg)
 {
     struct rondo__scheduler *scheduler = arg;
     const struct rondo__clocks *clocks = &scheduler->timers->clocks;
-    for (rondo_job *job = NULL; (job = next_job(scheduler, job));) {
+    for (rondo_job *job = NULL; (job = rondo__scheduler_next(scheduler, job));) {
         pthread_mutex_lock(&job->lock);
         int64_t delay_left =
             rondo__max(job->not_before - rondo__clocks_read(clocks, RONDO__MONOTONIC), 0);

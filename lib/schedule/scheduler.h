@@ -10,6 +10,7 @@ struct rondo__scheduler {
     struct rondo__zones zones;
     struct rondo__throttle warnings;
     atomic_ulong unnamed;
+    atomic_bool needs_scan; /* a job has become late, or stopped being so */
 
     pthread_mutex_t lock;
     rondo_job *jobs;     /* all, including the cancelled ones that still have handles */
@@ -26,6 +27,17 @@ int rondo__scheduler_add(struct rondo__scheduler *scheduler, rondo_job **job, ro
                          const rondo_job_options *options);
 
 int rondo__scheduler_find(struct rondo__scheduler *scheduler, rondo_job **job, const char *name);
+
+/* A handle to the next older job, or to the newest, in exchange for this one. Some may be
+ * cancelled. */
+rondo_job *rondo__scheduler_next(struct rondo__scheduler *scheduler, rondo_job *job);
+size_t rondo__scheduler_count(struct rondo__scheduler *scheduler);
+
+static inline void rondo__scheduler_request_scan(struct rondo__scheduler *scheduler)
+{
+    atomic_store(&scheduler->needs_scan, true);
+    rondo__host_note_work(scheduler->timers->host);
+}
 
 /* Ends a job to which the caller holds a handle, without waiting. */
 void rondo__scheduler_cancel(rondo_job *job);

@@ -44,15 +44,17 @@ static int add_zone(struct rondo__named_zone **end, const char *name)
     return error;
 }
 
-static int find_zone(struct rondo__zones *zones, const char *name, const struct rondo__zone **zone)
+static int find_zone(struct rondo__zones *zones, const char *name, struct rondo__trigger *trigger)
 {
     pthread_mutex_lock(&zones->lock);
     struct rondo__named_zone **link = &zones->first;
     while (*link && strcmp((*link)->name, name) != 0)
         link = &(*link)->next;
     int error = *link ? 0 : add_zone(link, name);
-    if (*link)
-        *zone = (*link)->zone;
+    if (*link) {
+        trigger->zone = (*link)->zone;
+        trigger->zone_name = (*link)->name;
+    }
     pthread_mutex_unlock(&zones->lock);
     return error;
 }
@@ -63,7 +65,7 @@ static int read_cron(struct rondo__trigger *trigger, const rondo_job_options *op
     trigger->kind = RONDO__CRON;
     int error = rondo__cron_parse(&trigger->cron, options->cron);
     if (!error)
-        error = find_zone(zones, options->zone ? options->zone : "", &trigger->zone);
+        error = find_zone(zones, options->zone ? options->zone : "", trigger);
     if (error || trigger->cron.is_off ||
         rondo__cron_next(&trigger->cron, trigger->zone, wall_time / RONDO_S(1)) != RONDO_FOREVER)
         return error;
@@ -137,6 +139,13 @@ int rondo__trigger_init(struct rondo__trigger *trigger, const rondo_job_options 
         error = read_when_missed(trigger, options);
     if (error || options->trigger)
         return error;
-    return options->cron ? read_cron(trigger, options, zones, wall_time)
-                         : read_period(trigger, options);
+    if (!options->cron)
+        return read_period(trigger, options);
+    error = read_cron(trigger, options, zones, wall_time);
+    return error || (trigger->expression = rondo__copy_text(options->cron)) ? error : -ENOMEM;
+}
+
+void rondo__trigger_destroy(const struct rondo__trigger *trigger)
+{
+    rondo__free_text(trigger->expression);
 }

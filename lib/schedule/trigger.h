@@ -18,4 +18,7 @@ void rondo__zones_destroy(struct rondo__zones *zones);
 int rondo__trigger_init(struct rondo__trigger *trigger, const rondo_job_options *options,
                         struct rondo__zones *zones, int64_t wall_time);
 
+/* Unless a job has adopted it. */
+void rondo__trigger_destroy(const struct rondo__trigger *trigger);
+
 #endif

@@ -157,6 +157,7 @@ bool rondo__timer_is_caller(const rondo_timer *timer)
 /* Returns the flight to post, if the timer needs a new one. */
 static struct flight *fire(rondo_timer *timer, struct rondo__shard *shard, int64_t now)
 {
+    RONDO__PROBE(timer_fire, timer->pool->name, timer->arg, now - timer->node.time);
     timer->armed = false;
     timer->pending = true;
     /* The due time stays, for a step back may yet return the timer to its wheel. */

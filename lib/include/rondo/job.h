@@ -71,6 +71,7 @@ typedef struct rondo_job_options {
     int catch_up_limit;            /* default 10 */
 
     int64_t time_limit; /* after this long, a run finds rondo_cancel_requested() true */
+    int64_t late_after; /* a run that starts this late raises an alert; default 1 s */
     bool precise;       /* as RONDO_PRECISE */
     bool paused;        /* from the start */
     rondo_retry

@@ -17,7 +17,7 @@ extern "C" {
 
 #define RONDO_MAX_THREADS 16384            /* in one pool */
 #define RONDO_MAX_QUEUE_CAPACITY (1 << 24) /* of a bounded queue */
-#define RONDO_MAX_NAME 255                 /* bytes in the name of a pool or a job */
+#define RONDO_MAX_NAME 255                 /* bytes of UTF-8 in the name of a pool or a job */
 #define RONDO_MAX_NESTING 64               /* tasks that caller-runs stacks on one thread */
 
 /* What a submit does when the queue is full and the pool has .max_size threads. */
@@ -43,6 +43,8 @@ typedef struct rondo_pool_options {
     int64_t spin;
     bool core_times_out; /* .keep_alive ends core threads too */
     bool grow_first;     /* start threads up to .max_size before any task has to wait */
+
+    int64_t slow_after; /* a task that runs this long raises an alert; default 60 s */
 
     /* Threads are named PREFIX1, PREFIX2 and so on; the default is "NAME-". The kernel keeps 15
      * bytes, so a long prefix is cut to leave room for the number. */

@@ -7,11 +7,13 @@
 #ifndef RONDO_RONDO_H
 #define RONDO_RONDO_H
 
+#include <rondo/alert.h>
 #include <rondo/async.h>
 #include <rondo/base.h>
 #include <rondo/context.h>
 #include <rondo/future.h>
 #include <rondo/job.h>
+#include <rondo/metrics.h>
 #include <rondo/parallel.h>
 #include <rondo/pool.h>
 #include <rondo/retry.h>

@@ -2,6 +2,7 @@
 #ifndef RONDO_RUNTIME_H
 #define RONDO_RUNTIME_H
 
+#include <rondo/alert.h>
 #include <rondo/base.h>
 #include <rondo/context.h>
 #include <rondo/pool.h>
@@ -34,7 +35,13 @@ typedef struct rondo_options {
     rondo_backend backend; /* demands one: rondo_open() fails if it cannot be had */
     rondo_log_fn log;      /* default: stderr, at most 10 lines a second after the first 100 */
     rondo_task_handler on_error; /* gets each failed task, before its cleanup; default: log it */
+    rondo_alert_fn on_alert;     /* default: log it */
+    /* May change any pool's options, but for the name, just before the pool is created. That
+     * includes the runtime's own, and those from a file. An error fails the creation. */
+    int (*adjust_pool)(rondo_pool_options *options, void *user);
     void *user;
+    int64_t log_interval;  /* logs a line for each pool this often; default: never */
+    int64_t close_timeout; /* how long rondo_close() drains; default 30 s */
     /* Options for the pool "default", whose .name is ignored. Its default .core_size is two
      * threads a CPU and at least 8, started as they are needed. */
     const rondo_pool_options *default_pool;
@@ -72,10 +79,10 @@ RONDO_API int rondo_shutdown_poll(rondo_runtime *rt);
 /* A descriptor that turns readable, and stays so, when the shutdown ends. The runtime closes it. */
 RONDO_API int rondo_shutdown_fd(const rondo_runtime *rt);
 
-/* Frees the runtime, after a shutdown of up to 30 s unless one has a deadline. If tasks still run,
- * the caller's own included, everything is freed when the last of them ends. Submitters that are
- * blocked get -ESHUTDOWN. Other calls from outside the runtime's tasks must have returned, and
- * none may follow. NULL is allowed. */
+/* Frees the runtime, after a shutdown of up to .close_timeout unless one has a deadline. If tasks
+ * still run, the caller's own included, everything is freed when the last of them ends. Submitters
+ * that are blocked get -ESHUTDOWN. Other calls from outside the runtime's tasks must have returned,
+ * and none may follow. NULL is allowed. */
 RONDO_API void rondo_close(rondo_runtime *rt);
 
 #ifdef __cplusplus

@@ -37,13 +37,15 @@ typedef struct rondo_pool_stats {
     uint64_t discarded;
     uint64_t expired;
     uint64_t cancelled;
-    uint64_t rejected;   /* valid submits that got an error */
-    uint64_t caller_ran; /* accepted tasks that their submitter ran */
+    uint64_t rejected;              /* valid submits that got an error */
+    uint64_t caller_ran;            /* accepted tasks that their submitter ran */
+    uint64_t found_full[RONDO_ASK]; /* submits that found the pool full, by the policy applied */
 
-    int64_t queued;   /* tasks in the queue */
-    int64_t deferred; /* tasks that may not be dropped, waiting outside a full queue */
-    int blocked;      /* submitters asleep under RONDO_BLOCK */
-    int active;       /* workers that are running a task */
+    int64_t queued;      /* tasks in the queue */
+    int64_t deferred;    /* tasks that may not be dropped, waiting outside a full queue */
+    int64_t oldest_wait; /* of the first task in the queue; an estimate where tasks are sampled */
+    int blocked;         /* submitters asleep under RONDO_BLOCK */
+    int active;          /* workers that are running a task */
     int threads;
     int peak_threads;
 

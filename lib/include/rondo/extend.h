@@ -1,0 +1,59 @@
+/* What librondo-ops, or a library of your own, needs to build on a runtime. */
+#ifndef RONDO_EXTEND_H
+#define RONDO_EXTEND_H
+
+#include <rondo/job.h>
+#include <rondo/runtime.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* Either hook may be NULL. */
+typedef struct rondo_extension {
+    /* Called by rondo_schedule(), which fails as it does. Strings that it puts in the options must
+     * last until `close`. */
+    int (*adjust_job)(rondo_job_options *options, void *user);
+    /* Called by rondo_close(), on its thread, newest first. The shutdown has ended by then, unless
+     * a task is the caller, and the runtime still answers. */
+    void (*close)(void *user);
+    void *user;
+} rondo_extension;
+
+RONDO_API int rondo_extend_sized(rondo_runtime *rt, const rondo_extension *extension,
+                                 size_t extension_size);
+RONDO_API int rondo_pool_check_sized(const rondo_pool_options *options, rondo_pool_limits *limits,
+                                     size_t options_size, size_t limits_size);
+RONDO_API int rondo_job_check_sized(const rondo_job_options *options, size_t options_size);
+
+static inline int rondo_extend(rondo_runtime *rt, const rondo_extension *extension)
+{
+    return rondo_extend_sized(rt, extension, sizeof *extension);
+}
+
+/* Says what creating a pool on this thread would, short of asking the system for anything.
+ * `limits`, unless NULL, gets those that it would have. The names "default" and "scheduling" get
+ * their own defaults. The text of an error starts with the field at fault. */
+static inline int rondo_pool_check(const rondo_pool_options *options, rondo_pool_limits *limits)
+{
+    return rondo_pool_check_sized(options, limits, sizeof *options, sizeof *limits);
+}
+
+/* The same for the fields of a job from .cron to .catch_up_limit. */
+static inline int rondo_job_check(const rondo_job_options *options)
+{
+    return rondo_job_check_sized(options, sizeof *options);
+}
+
+/* Writes to the runtime's log, as the library does. */
+RONDO_API void rondo_log(rondo_runtime *rt, rondo_log_level level, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+
+/* "caller-runs", "reject", "block", "discard", "discard-oldest" or "ask"; NULL for no policy. */
+RONDO_API const char *rondo_when_full_name(rondo_when_full policy);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,90 @@
+/* What other libraries build on. */
+#include "runtime/runtime.h"
+
+#include "base/memory.h"
+#include "metrics/snapshot.h"
+
+#include <stdarg.h>
+
+struct rondo__extension {
+    rondo_extension hooks;
+    struct rondo__extension *older;
+};
+
+int rondo_extend_sized(rondo_runtime *rt, const rondo_extension *extension, size_t extension_size)
+{
+    if (!rt || !extension)
+        return RONDO__FAIL_NULL(rt ? "extension" : "the runtime");
+    rondo_extension hooks;
+    int error = rondo__copy_sized(&hooks, sizeof hooks, extension, extension_size);
+    if (error)
+        return error;
+    struct rondo__extension *fresh = rondo__alloc(sizeof *fresh);
+    if (!fresh)
+        return -ENOMEM;
+    fresh->hooks = hooks;
+    fresh->older = atomic_load(&rt->extensions);
+    while (!atomic_compare_exchange_weak(&rt->extensions, &fresh->older, fresh))
+        continue;
+    return 0;
+}
+
+/* A stuck task may still call rondo_schedule() after the extensions have closed. It is counted in
+ * before it looks at the shutdown, which closing comes after. */
+int rondo__extensions_adjust_job(rondo_runtime *rt, rondo_job_options *options)
+{
+    int error = rondo__scheduler_check_open(&rt->scheduler);
+    for (struct rondo__extension *each = atomic_load(&rt->extensions); each && !error;
+         each = each->older)
+        if (each->hooks.adjust_job)
+            error = each->hooks.adjust_job(options, each->hooks.user);
+    return error;
+}
+
+void rondo__extensions_close(rondo_runtime *rt)
+{
+    for (int64_t start = rondo_now(); atomic_load(&rt->schedulers) > 0;)
+        rondo_sleep(rondo__poll_interval(start, rondo_now()));
+    for (struct rondo__extension *each = atomic_exchange(&rt->extensions, NULL), *older; each;
+         each = older) {
+        older = each->older;
+        if (each->hooks.close)
+            each->hooks.close(each->hooks.user);
+        rondo__free(each, sizeof *each);
+    }
+}
+
+void rondo_log(rondo_runtime *rt, rondo_log_level level, const char *format, ...)
+{
+    if (!rt || !format || level < RONDO_LOG_INFO || level > RONDO_LOG_ERROR)
+        return;
+    va_list arguments;
+    va_start(arguments, format);
+    rondo__log_list(&rt->host.log, level, format, arguments);
+    va_end(arguments);
+}
+
+int rondo_snapshot_take(rondo_runtime *rt, rondo_snapshot **snapshot)
+{
+    if (!rt || !snapshot)
+        return RONDO__FAIL_NULL(rt ? "snapshot" : "the runtime");
+    *snapshot = NULL;
+    return rondo__snapshot_take(&rt->monitor, snapshot);
+}
+
+int rondo_job_check_sized(const rondo_job_options *options, size_t options_size)
+{
+    rondo_job_options known;
+    int error = options ? rondo__copy_sized(&known, sizeof known, options, options_size)
+                        : RONDO__FAIL_NULL("options");
+    if (error)
+        return error;
+    struct rondo__zones zones = {.lock = PTHREAD_MUTEX_INITIALIZER};
+    struct rondo__trigger trigger;
+    error = rondo__trigger_init(&trigger, &known, &zones,
+                                rondo__clocks_read_wall(&(struct rondo__clocks){0}));
+    if (!error)
+        rondo__trigger_destroy(&trigger);
+    rondo__zones_destroy(&zones);
+    return error;
+}
