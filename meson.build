@@ -24,6 +24,7 @@ jemalloc_dep = dependency(
 )
 
 subdir('lib')
+subdir('lib/ops')
 subdir('tools/rondo')
 
 if get_option('tests').disable_auto_if(meson.is_subproject()).allowed()

@@ -27,6 +27,10 @@ need_library_packages() {
         systemtap-sdt-dev "$@"
 }
 
+need_ops_packages() {
+    need libyaml-dev libmicrohttpd-dev libjansson-dev "$@"
+}
+
 # What the benchmarks race against. The library and its tests never need these.
 need_peers() {
     need libjansson-dev g++ libglib2.0-dev libuv1-dev libtbb-dev libboost-dev \

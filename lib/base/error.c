@@ -90,7 +90,7 @@ static void copy_and_pad(void *to, size_t to_size, const void *from, size_t from
         memcpy(to, from, from_size < to_size ? from_size : to_size);
 }
 
-int rondo__copy_sized(void *known, size_t known_size, const void *given, size_t given_size)
+int rondo_copy_sized(void *known, size_t known_size, const void *given, size_t given_size)
 {
     copy_and_pad(known, known_size, given, given_size);
     for (size_t i = known_size; given && i < given_size; i++)

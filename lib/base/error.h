@@ -4,7 +4,7 @@
 
 #include "base/compiler.h"
 
-#include <rondo/base.h>
+#include <rondo/extend.h>
 
 #define RONDO__ERROR_SIZE 512
 
@@ -30,11 +30,7 @@ const char *rondo__code_in_words(int code);
 /* Refuses a name of a pool or a job that is missing, empty, too long or not UTF-8. */
 int rondo__check_name(const char *name);
 
-/* Copies a caller's struct, built against any version of the headers, into this version's. Fields
- * that the caller lacks are zero; ones that this version lacks must be. `given` may be NULL. */
-int rondo__copy_sized(void *known, size_t known_size, const void *given, size_t given_size);
-
-/* The other direction: fills as much of a caller's struct as this version knows. */
+/* The reverse of rondo_copy_sized(): fills as much of a caller's struct as this version knows. */
 void rondo__return_sized(void *given, size_t given_size, const void *known, size_t known_size);
 
 #endif

@@ -27,7 +27,7 @@ static int check(const rondo_retry *given)
 
 int rondo__retry_init(rondo_retry *policy, const rondo_retry *given)
 {
-    int error = rondo__copy_sized(policy, offsetof(rondo_retry, reserved), given, sizeof *given);
+    int error = rondo_copy_sized(policy, offsetof(rondo_retry, reserved), given, sizeof *given);
     if (!error)
         error = check(given);
     if (error)

@@ -111,7 +111,7 @@ int rondo_async_with_sized(rondo_pool *pool, rondo_future **future,
     rondo_async_options copy;
     int error = options ? 0 : RONDO__FAIL_NULL("options");
     if (!error && unlikely(options_size != sizeof copy)) {
-        error = rondo__copy_sized(&copy, sizeof copy, options, options_size);
+        error = rondo_copy_sized(&copy, sizeof copy, options, options_size);
         options = &copy;
     }
     rondo_future *fresh;

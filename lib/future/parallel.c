@@ -195,7 +195,7 @@ int rondo_parallel_for_sized(rondo_pool *pool, rondo_future **future,
     if (future)
         *future = NULL;
     rondo_for_options known;
-    int error = options ? rondo__copy_sized(&known, sizeof known, options, options_size)
+    int error = options ? rondo_copy_sized(&known, sizeof known, options, options_size)
                         : RONDO__FAIL_NULL("options");
     if (!error)
         error = rondo__future_check_target(pool, known.fn != NULL);

@@ -197,8 +197,8 @@ int rondo_pool_reconfigure_sized(rondo_pool *pool, const rondo_pool_limits *limi
     if (!pool || !limits)
         return RONDO__FAIL_NULL(pool ? "limits" : "the pool");
     struct reconfiguration reconfiguration = {.pool = pool};
-    int error = rondo__copy_sized(&reconfiguration.changes, sizeof reconfiguration.changes, limits,
-                                  limits_size);
+    int error = rondo_copy_sized(&reconfiguration.changes, sizeof reconfiguration.changes, limits,
+                                 limits_size);
     if (!error)
         error = rondo__keeper_call(&pool->host->keeper, reconfigure_on_keeper, &reconfiguration);
     if (!error)

@@ -226,7 +226,7 @@ static int submit_task(rondo_pool *pool, const rondo_task *task, size_t size)
 {
     rondo_task copy;
     if (unlikely(size != sizeof copy)) {
-        int error = rondo__copy_sized(&copy, sizeof copy, task, size);
+        int error = rondo_copy_sized(&copy, sizeof copy, task, size);
         if (error)
             return error;
         task = &copy;

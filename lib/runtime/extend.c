@@ -16,7 +16,7 @@ int rondo_extend_sized(rondo_runtime *rt, const rondo_extension *extension, size
     if (!rt || !extension)
         return RONDO__FAIL_NULL(rt ? "extension" : "the runtime");
     rondo_extension hooks;
-    int error = rondo__copy_sized(&hooks, sizeof hooks, extension, extension_size);
+    int error = rondo_copy_sized(&hooks, sizeof hooks, extension, extension_size);
     if (error)
         return error;
     struct rondo__extension *fresh = rondo__alloc(sizeof *fresh);
@@ -75,7 +75,7 @@ int rondo_snapshot_take(rondo_runtime *rt, rondo_snapshot **snapshot)
 int rondo_job_check_sized(const rondo_job_options *options, size_t options_size)
 {
     rondo_job_options known;
-    int error = options ? rondo__copy_sized(&known, sizeof known, options, options_size)
+    int error = options ? rondo_copy_sized(&known, sizeof known, options, options_size)
                         : RONDO__FAIL_NULL("options");
     if (error)
         return error;

@@ -18,7 +18,7 @@ int rondo_schedule_sized(rondo_runtime *rt, rondo_job **job, const rondo_job_opt
     if (!rt || !options)
         return RONDO__FAIL_NULL(rt ? "options" : "the runtime");
     rondo_job_options known;
-    int error = rondo__copy_sized(&known, sizeof known, options, options_size);
+    int error = rondo_copy_sized(&known, sizeof known, options, options_size);
     if (error)
         return error;
     const char *name = known.name;

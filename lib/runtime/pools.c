@@ -85,7 +85,7 @@ static struct rondo__pool_defaults fit_to_name(rondo_pool_options *options, bool
 static int read_options(rondo_pool_options *known, const rondo_pool_options *options, size_t size,
                         const char *name)
 {
-    int error = rondo__copy_sized(known, sizeof *known, options, size);
+    int error = rondo_copy_sized(known, sizeof *known, options, size);
     known->name = name ? name : known->name;
     return error ? error : rondo__check_name(known->name);
 }

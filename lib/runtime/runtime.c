@@ -77,7 +77,7 @@ int rondo_open_sized(rondo_runtime **rt, const rondo_options *options, size_t op
         return RONDO__FAIL_NULL("rt");
     *rt = NULL;
     rondo_options known;
-    int error = rondo__copy_sized(&known, sizeof known, options, options_size);
+    int error = rondo_copy_sized(&known, sizeof known, options, options_size);
     if (!error)
         error = check_options(&known);
     if (error)

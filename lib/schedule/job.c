@@ -109,7 +109,7 @@ int rondo_job_reschedule_sized(rondo_job *job, const rondo_job_options *options,
         return RONDO__FAIL_NULL(job ? "options" : "the job");
     rondo_job_options known;
     struct rondo__trigger trigger;
-    int error = rondo__copy_sized(&known, sizeof known, options, options_size);
+    int error = rondo_copy_sized(&known, sizeof known, options, options_size);
     if (!error)
         error = rondo__scheduler_read_trigger(job->scheduler, &trigger, &known);
     if (error)

@@ -16,7 +16,7 @@ modelled_calls = '''
 constant_calls = {
   'zero': '''
     rondo__back_off sched_yield gettid rondo__thread_name pthread_detach
-    pthread_mutex_destroy rondo__placement_init rondo__placement_apply
+    pthread_mutex_destroy rondo__monitor_start rondo__placement_init rondo__placement_apply
   '''.split(),
   'one': ['rondo__cpus_usable'],
 }

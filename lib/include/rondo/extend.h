@@ -45,6 +45,11 @@ static inline int rondo_job_check(const rondo_job_options *options)
     return rondo_job_check_sized(options, sizeof *options);
 }
 
+/* Copies a caller's struct, built against any version of the headers, into this version's. Fields
+ * that the caller lacks are zero; ones that this version lacks must be. `given` may be NULL. */
+RONDO_API int rondo_copy_sized(void *known, size_t known_size, const void *given,
+                               size_t given_size);
+
 /* Writes to the runtime's log, as the library does. */
 RONDO_API void rondo_log(rondo_runtime *rt, rondo_log_level level, const char *format, ...)
     __attribute__((format(printf, 3, 4)));

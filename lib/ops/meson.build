@@ -1,0 +1,44 @@
+ops_feature = get_option('ops')
+ops_deps = [
+  dependency('yaml-0.1', required: ops_feature),
+  dependency('libmicrohttpd', required: ops_feature),
+  dependency('jansson', required: ops_feature),
+]
+rondo_ops_dep = dependency('', required: false)
+foreach dep : ops_deps
+  if not dep.found()
+    subdir_done()
+  endif
+endforeach
+
+ops_sources = []
+subdir('http')
+subdir('settings')
+
+ops_libraries = both_libraries(
+  'rondo-ops',
+  ops_sources,
+  include_directories: [public_includes, include_directories('.')],
+  dependencies: [rondo_dep, ops_deps],
+  gnu_symbol_visibility: 'hidden',
+  link_args: '-Wl,--version-script=' + version_script,
+  link_depends: version_script,
+  version: meson.project_version(),
+  install: true,
+)
+
+rondo_ops_dep = declare_dependency(
+  link_with: (
+    get_option('default_library') == 'static' ? ops_libraries.get_static_lib()
+    : ops_libraries.get_shared_lib()
+  ),
+  dependencies: rondo_dep,
+)
+
+meson.override_dependency('rondo-ops', rondo_ops_dep)
+install_headers('../include/rondo/ops.h', subdir: 'rondo')
+import('pkgconfig').generate(
+  ops_libraries,
+  description: 'YAML settings and an HTTP endpoint for Rondo',
+  requires: rondo_libraries,
+)
