@@ -109,11 +109,14 @@ endif
 
 probe_args = cc.has_header('sys/sdt.h', required: get_option('probes')) ? ['-DRONDO__HAS_PROBES'] : []
 
+# Vectorised copies of structs that were just written field by field stall on store forwarding.
+speed_args = ['-fno-plt', '-fno-semantic-interposition', '-fno-tree-slp-vectorize']
+
 version_script = meson.current_source_dir() / 'rondo.map'
 rondo_libraries = both_libraries(
   'rondo',
   rondo_sources,
-  c_args: internal_args + probe_args + ['-fno-plt', '-fno-semantic-interposition'],
+  c_args: internal_args + probe_args + speed_args,
   include_directories: internal_includes,
   dependencies: [uring_dep, threads_dep],
   gnu_symbol_visibility: 'hidden',

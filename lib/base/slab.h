@@ -11,22 +11,35 @@ struct rondo__free_record {
     _Atomic(struct rondo__free_record *) ahead; /* one further down the list, to prefetch */
 };
 
+/* The last few records to be given back. Each new one points ahead to the oldest of them. */
+#define RONDO__PREFETCH_DISTANCE 12
+
+struct rondo__recent {
+    _Atomic(struct rondo__free_record *) records[RONDO__PREFETCH_DISTANCE];
+};
+
 struct rondo__slab {
     /* The first free record, and a count of changes that tells a record taken and put back from
      * one that never moved. */
     RONDO__OWN_LINE struct rondo__pair top;
-    _Atomic(struct rondo__block *) blocks;
     size_t record_size;
+    struct rondo__recent recent;
+
+    /* Batches come back here, and move to the top all at once when that is empty. So the top's line
+     * stays with the thread that takes. */
+    RONDO__OWN_LINE _Atomic(struct rondo__free_record *) returned;
+    _Atomic(struct rondo__block *) blocks;
     _Atomic int64_t still_taken; /* once it is abandoned */
 };
 
-#define RONDO__RETURNS 32
+#define RONDO__RETURNS 64
 
-/* Records that one thread gives back together, so that the slab's line seldom leaves the thread
- * that takes them. */
+/* Records that one thread gives back together. Zero is a valid start. */
 struct rondo__returns {
-    size_t count;
-    void *records[RONDO__RETURNS];
+    size_t given;
+    struct rondo__free_record *first;
+    struct rondo__free_record *last;
+    struct rondo__recent recent;
 };
 
 /* `record_size` is a multiple of 8, from 16 to 256. */

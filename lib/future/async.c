@@ -10,7 +10,7 @@
 static int submit(rondo_future *future, rondo_future **handle, const rondo_task *task,
                   int64_t delay)
 {
-    future->task = rondo__task_of(&rondo__async_kind, task);
+    rondo__task_init(&future->task, &rondo__async_kind, task);
     rondo__future_capture(future);
     atomic_init(&future->references, handle ? 2 : 1);
     atomic_init(&future->state, delay ? 0 : RONDO__QUEUED);

@@ -46,6 +46,21 @@ static void pause_after_run(rondo_pool *pool, uint64_t run)
     rondo__pause(rondo__min((int64_t)run * PAUSE_PER_TASK, slots * PAUSE_PER_SLOT));
 }
 
+/* A worker can also trail the submitter closely without ever catching up, each slowing the other.
+ */
+void rondo__idle_keep_distance(struct rondo__worker *worker)
+{
+    rondo_pool *pool = worker->pool;
+    if (atomic_load(&pool->queue.capacity) < 4L * RONDO__PACE_STRIDE ||
+        !rondo__queue_is_shallow(&pool->queue))
+        return;
+    int64_t now = rondo_now();
+    if (now - worker->last_shallow < (int64_t)RONDO__PACE_STRIDE * PAUSE_PER_TASK &&
+        !worker->shares_its_cpu && spin_length(worker) != 0)
+        pause_after_run(pool, RONDO__PACE_STRIDE);
+    worker->last_shallow = now;
+}
+
 static bool is_interrupted(struct rondo__worker *worker)
 {
     unsigned state = atomic_load(&worker->pool->state);

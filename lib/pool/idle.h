@@ -9,6 +9,10 @@
 bool rondo__idle_spin(struct rondo__worker *worker, int64_t idle_since, uint64_t run,
                       struct rondo__item *item);
 
+/* Call it after every so many tasks of a run. */
+#define RONDO__PACE_STRIDE 64
+void rondo__idle_keep_distance(struct rondo__worker *worker);
+
 /* For a submitter that finds the queue full: yields, if a worker may be waiting for its CPU. */
 bool rondo__idle_take_turn(rondo_pool *pool);
 

@@ -51,15 +51,16 @@ static void end(struct rondo__task *task, struct rondo__runner *runner, rondo_ou
     give_back(runner->pool, record, runner->thread, runner->returns);
 }
 
-struct rondo__task *rondo__record_new(rondo_pool *pool, const rondo_task *task)
+struct rondo__task *rondo__record_new(rondo_pool *pool, const rondo_task *task,
+                                      struct rondo__local *thread)
 {
     static const struct rondo__task_kind kind = {.claim = enter, .end = end};
     struct record *record = rondo__slab_take(&pool->records);
     if (!record)
         return NULL;
-    record->task = rondo__task_of(&kind, task);
+    rondo__task_init(&record->task, &kind, task);
     record->cleanup = task->cleanup;
-    record->context = rondo__context_capture(rondo__this_thread());
+    record->context = rondo__context_capture(thread);
     if (decorator_of(pool))
         *record->decoration = rondo__decorator_capture(decorator_of(pool));
     return &record->task;

@@ -71,7 +71,8 @@ static int admit_after_seal(const struct rondo__submission *submission)
         return rondo__refuse_in_shutdown(pool);
     bool has_record = submission->item.tag & RONDO__TAG_RECORD;
     struct rondo__task *task =
-        has_record ? submission->item.payload : rondo__record_new(pool, submission->task);
+        has_record ? submission->item.payload
+                   : rondo__record_new(pool, submission->task, rondo__this_thread());
     if (!task)
         return -ENOMEM;
     if (rondo__deferred_add(pool, task, true))
@@ -151,18 +152,42 @@ static int submit_item(rondo_pool *pool, const rondo_task *task, unsigned tag, v
     return result;
 }
 
-static int submit_record(rondo_pool *pool, const rondo_task *task)
+/* One attempt that calls nothing, for a pool in its usual state. */
+RONDO__INLINE enum rondo__push try_quickly(rondo_pool *pool, struct rondo__item item,
+                                           uint64_t *position)
 {
-    struct rondo__task *record = rondo__record_new(pool, task);
+    if (unlikely(pool->queue.unbounded || atomic_load(&pool->state) & OFF_THE_FAST_PATH ||
+                 sample_is_due(pool)))
+        return RONDO__UNSURE;
+    return rondo__queue_try_push(&pool->queue, item, atomic_load(&pool->queue.capacity), position);
+}
+
+RONDO__INLINE int submit_with_record(rondo_pool *pool, const rondo_task *task,
+                                     struct rondo__task *record, bool is_own_record)
+{
+    uint64_t position;
+    enum rondo__push push = try_quickly(pool, rondo__item_of(record), &position);
+    if (unlikely(push == RONDO__LOST_RACE))
+        rondo__back_off();
+    if (unlikely(push != RONDO__PUSHED))
+        return submit_item(pool, task, RONDO__TAG_RECORD, record, is_own_record);
+    RONDO__PROBE(submit, pool->name, task->fn, task->arg);
+    wake_for_task(pool, position, false);
+    return 0;
+}
+
+static int submit_record(rondo_pool *pool, const rondo_task *task, struct rondo__local *thread)
+{
+    struct rondo__task *record = rondo__record_new(pool, task, thread);
     if (likely(record))
-        return submit_item(pool, task, RONDO__TAG_RECORD, record, true);
+        return submit_with_record(pool, task, record, true);
     atomic_fetch_add(&rondo__pool_tally(pool)->rejected, 1);
     return -ENOMEM;
 }
 
 int rondo__pool_submit(rondo_pool *pool, const rondo_task *task, struct rondo__task *record)
 {
-    return submit_item(pool, task, RONDO__TAG_RECORD, record, false);
+    return submit_with_record(pool, task, record, false);
 }
 
 RONDO__SLOW_PATH static int submit_plain_slowly(rondo_pool *pool, rondo_fn fn, void *arg,
@@ -176,7 +201,7 @@ RONDO__SLOW_PATH static int submit_plain_slowly(rondo_pool *pool, rondo_fn fn, v
     unsigned number;
     return !pool->host->decorator.is_set && rondo__function_number(&pool->functions, fn, &number)
                ? submit_item(pool, &task, number, arg, false)
-               : submit_record(pool, &task);
+               : submit_record(pool, &task, rondo__this_thread());
 }
 
 /* With no call before its last step, this needs next to no stack frame. */
@@ -185,11 +210,8 @@ RONDO__INLINE int submit_without_context(rondo_pool *pool, rondo_fn fn, void *ar
     struct rondo__item item = {.tag = rondo__function_home(fn), .payload = arg};
     enum rondo__push push = RONDO__UNSURE;
     uint64_t position;
-    if (likely(pool && fn && rondo__function_at(&pool->functions, item.tag) == fn &&
-               !pool->queue.unbounded && !(atomic_load(&pool->state) & OFF_THE_FAST_PATH) &&
-               !sample_is_due(pool)))
-        push = rondo__queue_try_push(&pool->queue, item, atomic_load(&pool->queue.capacity),
-                                     &position);
+    if (likely(pool && fn && rondo__function_at(&pool->functions, item.tag) == fn))
+        push = try_quickly(pool, item, &position);
     if (unlikely(push != RONDO__PUSHED))
         return submit_plain_slowly(pool, fn, arg, never_wait, push == RONDO__LOST_RACE);
     RONDO__PROBE(submit, pool->name, fn, arg);
@@ -200,8 +222,10 @@ RONDO__INLINE int submit_without_context(rondo_pool *pool, rondo_fn fn, void *ar
 RONDO__SLOW_PATH static int submit_minding_context(rondo_pool *pool, rondo_fn fn, void *arg,
                                                    bool never_wait)
 {
-    if (rondo__this_thread()->context.context && pool && fn)
-        return submit_record(pool, &(rondo_task){.fn = fn, .arg = arg, .never_wait = never_wait});
+    struct rondo__local *thread = rondo__this_thread();
+    if (thread->context.context && pool && fn)
+        return submit_record(pool, &(rondo_task){.fn = fn, .arg = arg, .never_wait = never_wait},
+                             thread);
     return submit_without_context(pool, fn, arg, never_wait);
 }
 
@@ -232,7 +256,7 @@ static int submit_task(rondo_pool *pool, const rondo_task *task, size_t size)
         task = &copy;
     }
     if (task->fn && (task->name || task->cleanup || task->deadline))
-        return submit_record(pool, task);
+        return submit_record(pool, task, rondo__this_thread());
     return submit_plain(pool, task->fn, task->arg, task->never_wait);
 }
 

@@ -31,14 +31,15 @@ struct rondo__task {
     int64_t deadline; /* 0 for none */
 };
 
-static inline struct rondo__task rondo__task_of(const struct rondo__task_kind *kind,
-                                                const rondo_task *task)
+/* Field by field: a whole struct would be built on the stack, and stall as it was copied. */
+static inline void rondo__task_init(struct rondo__task *task, const struct rondo__task_kind *kind,
+                                    const rondo_task *given)
 {
-    return (struct rondo__task){.kind = kind,
-                                .fn = task->fn,
-                                .arg = task->arg,
-                                .name = task->name,
-                                .deadline = task->deadline};
+    task->kind = kind;
+    task->fn = given->fn;
+    task->arg = given->arg;
+    task->name = given->name;
+    task->deadline = given->deadline;
 }
 
 /* Submits `record` as rondo_submit_task() would `task`. After an error it is untouched. */

@@ -144,7 +144,8 @@ static enum search run_tasks(struct rondo__worker *worker, struct rondo__item it
     uint64_t count = 0;
     do {
         run_task(worker, item);
-        count++;
+        if (unlikely(++count % RONDO__PACE_STRIDE == 0))
+            rondo__idle_keep_distance(worker);
     } while ((search = look(worker, &item)) == FOUND);
     *run = count;
     return search;

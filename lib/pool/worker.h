@@ -22,6 +22,7 @@ struct rondo__worker {
     bool shares_its_cpu; /* with the submitter that last woke a worker */
     bool is_confined;    /* to that CPU, when it last tried to leave */
     int64_t last_idle;
+    int64_t last_shallow;
     struct rondo__returns returns;
 
     RONDO__OWN_LINE struct rondo__reactor reactor;

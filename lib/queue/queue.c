@@ -202,6 +202,17 @@ bool rondo__queue_pop_if(struct rondo__queue *queue, struct rondo__item *item,
     return found;
 }
 
+bool rondo__queue_is_shallow(struct rondo__queue *queue)
+{
+    rondo__visit visit = rondo__visit_begin(queue->unbounded);
+    struct rondo__place ahead = {.position = atomic_load(&queue->head) + RONDO__READ_AHEAD};
+    ahead.ring = atomic_load(&queue->head_ring);
+    ahead.slot = &ahead.ring->slots[ahead.position & ahead.ring->mask];
+    bool is_shallow = rondo__place_load(&ahead) < 0;
+    rondo__visit_end(visit);
+    return is_shallow;
+}
+
 uint64_t rondo__queue_first_stamp(struct rondo__queue *queue)
 {
     struct rondo__place place;

@@ -32,7 +32,7 @@
 /* How many slots ahead each side asks for the line that it is going to need. */
 #define RONDO__WRITE_AHEAD 24
 #define RONDO__READ_AHEAD 32
-#define RONDO__RECORD_AHEAD 6
+#define RONDO__RECORD_AHEAD 8
 
 struct rondo__item {
     unsigned tag;
@@ -102,6 +102,10 @@ uint64_t rondo__queue_tail(struct rondo__queue *queue);
 
 /* At most the length at some moment during the call, and exact if nothing is popped meanwhile. */
 int64_t rondo__queue_length(struct rondo__queue *queue);
+
+/* Whether the head is so near the tail that consumers are reading lines that producers still write.
+ */
+bool rondo__queue_is_shallow(struct rondo__queue *queue);
 
 /* The stamp of the oldest item that has one, as far as the head's ring goes; 0 if none is found. */
 uint64_t rondo__queue_first_stamp(struct rondo__queue *queue);
