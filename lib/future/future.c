@@ -78,17 +78,24 @@ rondo_future *rondo__future_get_source(rondo_future *future)
     return source;
 }
 
-void rondo__future_catch_up(struct rondo__local *thread)
+static void react_all(rondo_future *first)
 {
-    thread->reaction_depth++;
-    for (rondo_future *listener; (listener = thread->first_reaction);) {
-        thread->first_reaction = listener->next_listener;
+    for (rondo_future *listener = first, *next; listener; listener = next) {
+        next = listener->next_listener;
         listener->react(listener);
     }
-    thread->reaction_depth--;
 }
 
-/* `newest` starts a list that is to run in reverse, after what the thread has put off. */
+void rondo__future_catch_up(struct rondo__local *thread)
+{
+    for (rondo_future *first; (first = thread->first_reaction);) {
+        thread->first_reaction = NULL;
+        react_all(first);
+    }
+}
+
+/* `newest` starts a list that is to run in reverse. The deepest level runs what those below it
+ * would have. */
 static void react_in_order(rondo_future *newest)
 {
     struct rondo__local *thread = rondo__this_thread();
@@ -98,11 +105,16 @@ static void react_in_order(rondo_future *newest)
         listener->next_listener = oldest;
         oldest = listener;
     }
-    *(thread->first_reaction ? &thread->last_reaction->next_listener : &thread->first_reaction) =
-        oldest;
-    thread->last_reaction = newest;
-    if (thread->reaction_depth < DEEPEST_REACTION)
-        rondo__future_catch_up(thread);
+    if (thread->reaction_depth == DEEPEST_REACTION) {
+        *(thread->first_reaction ? &thread->last_reaction->next_listener
+                                 : &thread->first_reaction) = oldest;
+        thread->last_reaction = newest;
+        return;
+    }
+    thread->reaction_depth++;
+    react_all(oldest);
+    rondo__future_catch_up(thread);
+    thread->reaction_depth--;
 }
 
 void rondo__future_listen(rondo_future *listener, rondo_future *source,

@@ -2,7 +2,6 @@
  */
 #include "future/future.h"
 
-#include "base/random.h"
 #include "future/hold.h"
 #include "future/stack.h"
 
@@ -13,8 +12,11 @@
 #define SPINS_IN_VAIN 3
 #define RETRY_SPIN_EVERY 16
 
-/* A helper sleeps on the future at the bottom of what it awaits. One above may be cancelled. */
-#define LOOK_UP_INTERVAL RONDO_MS(10)
+/* A helper follows one input at a time, and sleeps on the future at the bottom. Now and then it
+ * looks at all the others, and whether one above has been cancelled. */
+#define FIRST_LOOK_AROUND RONDO_MS(10)
+#define RAREST_LOOK_AROUND RONDO_MS(160)
+#define MOST_LOOKED_AT (1 << 22)
 
 static bool spin(rondo_future *future, struct rondo__local *thread, int64_t deadline)
 {
@@ -51,9 +53,8 @@ static void sleep_until_done(rondo_future *future, int64_t deadline)
 struct helper {
     rondo_pool *pool;
     struct rondo__stack path; /* each future waits for the next */
-    size_t first_any;         /* the depth of the first "any" on it, or 0 */
+    int64_t look_around_after;
     bool has_slept;
-    uint64_t random;
     int64_t wake_time; /* for an attempt that is not due yet */
 };
 
@@ -80,49 +81,40 @@ static bool run_here(struct helper *helper, rondo_future *future)
     return wait == 0;
 }
 
-/* An input that is queued here or, failing that, one at random: any of them may lead to one. */
-static rondo_future *choose_input(struct helper *helper, rondo_future *any)
+/* Pushes the source that it is still waiting for. A time-out is a limit, which helping might
+ * overrun. An "any" has no source, so other workers get a start on its inputs: the one that a
+ * helper ran might be the slowest. */
+static bool descend(struct rondo__stack *stack, rondo_future *future)
 {
-    struct rondo__stack inputs;
-    rondo__stack_init(&inputs);
-    rondo__all_list_inputs(any, &inputs);
-    rondo_future *choice = NULL;
-    if (inputs.depth > 0)
-        choice = inputs.futures[rondo__random_below(&helper->random, (int64_t)inputs.depth)];
-    for (size_t i = 0; i < inputs.depth; i++) {
-        rondo_future *input = inputs.futures[i];
-        if (input->pool == helper->pool &&
-            (atomic_load(&input->state) & (RONDO__QUEUED | RONDO__TAKEN)) == RONDO__QUEUED)
-            choice = input;
-    }
-    rondo_future_retain(choice);
-    rondo__stack_unwind(&inputs, 0);
-    rondo__stack_free_memory(&inputs);
-    return choice;
+    rondo_future *source =
+        future->form == RONDO__TIME_OUT ? NULL : rondo__future_get_source(future);
+    if (source && !rondo__future_is_done(source))
+        return rondo__stack_push(stack, source);
+    rondo_future_release(source);
+    return false;
 }
 
-/* A time-out is a limit, which helping might overrun. The inputs of an "any" are left to the other
- * workers for a while, as the one that a helper ran might be the slowest. */
-static bool descend(struct helper *helper, rondo_future *future)
+/* Runs whatever the first on the path depends on, by any route, that is ready here. */
+static void look_around(struct helper *helper)
 {
-    if (future->form == RONDO__TIME_OUT || (future->form == RONDO__ANY && !helper->has_slept))
-        return false;
-    rondo_future *source = future->form == RONDO__ANY ? choose_input(helper, future)
-                                                      : rondo__future_get_source(future);
-    if (!source || rondo__future_is_done(source)) {
-        rondo_future_release(source);
-        return false;
+    struct rondo__stack *stack = &helper->path;
+    rondo_future *awaited = stack->futures[0];
+    rondo__stack_unwind(stack, 1);
+    helper->look_around_after = rondo__min(2 * helper->look_around_after, RAREST_LOOK_AROUND);
+    if (rondo__pool_has_work(helper->pool))
+        rondo__stack_push(stack, rondo_future_retain(awaited));
+    for (int i = 0; i < MOST_LOOKED_AT && stack->depth > 1 && !rondo__future_is_done(awaited);
+         i++) {
+        rondo_future *future = stack->futures[--stack->depth];
+        if (run_here(helper, future))
+            helper->look_around_after = FIRST_LOOK_AROUND;
+        else if (future->form == RONDO__ALL || future->form == RONDO__ANY)
+            rondo__all_list_inputs(future, stack);
+        else
+            descend(stack, future);
+        rondo_future_release(future);
     }
-    if (future->form == RONDO__ANY && helper->first_any == 0)
-        helper->first_any = helper->path.depth;
-    return rondo__stack_push(&helper->path, source);
-}
-
-static void go_up_to(struct helper *helper, size_t depth)
-{
-    rondo__stack_unwind(&helper->path, depth);
-    if (helper->first_any >= depth)
-        helper->first_any = 0;
+    rondo__stack_unwind(stack, 1);
 }
 
 static rondo_future *bottom(const struct helper *helper)
@@ -135,8 +127,8 @@ static bool make_progress(struct helper *helper)
     rondo_future *future = bottom(helper);
     helper->wake_time = RONDO_FOREVER;
     if (!rondo__future_is_done(future))
-        return run_here(helper, future) || descend(helper, future);
-    go_up_to(helper, helper->path.depth - 1);
+        return run_here(helper, future) || descend(&helper->path, future);
+    rondo__stack_unwind(&helper->path, helper->path.depth - 1);
     return true;
 }
 
@@ -145,29 +137,23 @@ static void sleep_or_progress(struct helper *helper)
     uint32_t state = prepare_to_sleep(bottom(helper));
     if (make_progress(helper))
         return;
-    if (helper->first_any) { /* any other input would end it too */
-        go_up_to(helper, helper->first_any);
-        state = prepare_to_sleep(bottom(helper));
-    }
     if (helper->path.depth > 1 || rondo__future_has_source(bottom(helper)))
-        helper->wake_time = rondo__min(helper->wake_time, rondo_now() + LOOK_UP_INTERVAL);
-    if (!(state & RONDO__DONE) &&
-        !rondo__futex_wait(&bottom(helper)->state, state, helper->wake_time))
-        go_up_to(helper, 1);
+        helper->wake_time = rondo__min(helper->wake_time, rondo_now() + helper->look_around_after);
+    if (!rondo__futex_wait(&bottom(helper)->state, state, helper->wake_time))
+        look_around(helper);
     helper->has_slept = true;
 }
 
 static void help(rondo_future *future, rondo_pool *pool, struct rondo__local *thread)
 {
-    struct helper helper = {.pool = pool, .random = (uintptr_t)future};
+    struct helper helper = {.pool = pool, .look_around_after = FIRST_LOOK_AROUND};
     rondo__stack_init(&helper.path);
     rondo__stack_push(&helper.path, rondo_future_retain(future));
     while (!rondo__future_is_done(future) && helper.path.depth > 0) {
         if (!make_progress(&helper) &&
             (helper.has_slept || !spin(bottom(&helper), thread, RONDO_FOREVER)))
             sleep_or_progress(&helper);
-        if (thread->first_reaction)
-            rondo__future_catch_up(thread);
+        rondo__future_catch_up(thread);
     }
     rondo__stack_unwind(&helper.path, 0);
     rondo__stack_free_memory(&helper.path);
@@ -184,7 +170,7 @@ static bool is_running_it(const struct rondo__local *thread, const rondo_future 
 RONDO__SLOW_PATH static int await(rondo_future *future, int64_t timeout)
 {
     struct rondo__local *thread = rondo__this_thread();
-    if (thread->first_reaction)
+    if (timeout > 0)
         rondo__future_catch_up(thread); /* one of them may be what ends it */
     if (is_running_it(thread, future))
         return RONDO__FAIL(-EDEADLK, "a future's function cannot wait for that future");

@@ -39,6 +39,8 @@ RONDO__INLINE int run_on_caller(rondo_pool *pool, struct rondo__item *item)
     struct rondo__runner runner;
     rondo__runner_enter(&runner, pool);
     rondo_outcome outcome = rondo__run(&runner, item);
+    if (!(item->tag & RONDO__TAG_RECORD))
+        rondo__runner_clear_context(&runner);
     rondo__runner_leave(&runner);
     atomic_fetch_add(&tally->ended[outcome], 1); /* from here on, the pool may be freed */
     return 0;

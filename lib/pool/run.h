@@ -105,7 +105,6 @@ RONDO__INLINE rondo_outcome rondo__run_plain(struct rondo__runner *runner,
     int code = rondo__call(runner, fn, item->payload);
     if (unlikely(code < 0))
         rondo__report_failure(runner, &(struct rondo__task){.fn = fn, .arg = item->payload}, code);
-    rondo__runner_clear_context(runner);
     return likely(code >= 0) ? RONDO_COMPLETED : RONDO_FAILED;
 }
 

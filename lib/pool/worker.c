@@ -122,6 +122,7 @@ RONDO__INLINE void run_task(struct rondo__worker *worker, struct rondo__item ite
     rondo_outcome outcome = unlikely(item.tag & NOT_PLAIN)
                                 ? rondo__run(&worker->runner, &item)
                                 : rondo__run_plain(&worker->runner, &item);
+    rondo__runner_clear_context(&worker->runner);
     atomic_store_explicit(&worker->runner.fn, NULL, memory_order_relaxed);
 
     /* The offer comes before the count, so that a pool that is seen idle accepts a task. */

@@ -97,7 +97,6 @@ static void end(struct rondo__task *task, struct rondo__runner *runner, rondo_ou
     (void)code;
     struct flight *flight = flight_of(task);
     rondo_timer *timer = flight->timer;
-    rondo__runner_clear_context(runner);
     struct rondo__shard *shard = rondo__timer_lock(timer);
     timer->running = false;
     if (timer->cancellers) {
