@@ -105,3 +105,33 @@ TEST(a_chain_may_chain_to_itself_a_million_times)
 {
     assert_tower_ends(42, 0, .add_floor = add_recursion, .height = 1);
 }
+
+struct siblings {
+    rondo_future *unfinished;
+    int inside;
+    int most_inside;
+    int runs;
+};
+
+static int poll_another(rondo_future *source, void *arg)
+{
+    (void)source;
+    struct siblings *siblings = arg;
+    if (++siblings->inside > siblings->most_inside)
+        siblings->most_inside = siblings->inside;
+    siblings->runs += rondo_future_wait(siblings->unfinished, 0, NULL) == -ETIMEDOUT;
+    siblings->inside--;
+    return 0;
+}
+
+TEST(continuations_of_one_source_do_not_run_inside_each_other)
+{
+    struct siblings siblings = {.unfinished = promised()};
+    rondo_future *source = promised();
+    for (int i = 0; i < 1000; i++)
+        assert_ok(rondo_future_then(source, NULL, RONDO_INLINE, poll_another, &siblings));
+    settle(source, 0);
+    settle(siblings.unfinished, 0);
+    assert_int_equal(siblings.runs, 1000);
+    assert_int_equal(siblings.most_inside, 1);
+}

@@ -213,3 +213,15 @@ TEST(children_that_it_has_run_do_not_fill_the_queue)
     rondo_pool *pool = new_pool(.core_size = 1, .queue_capacity = 2, .when_full = RONDO_REJECT);
     assert_ok(call_on(pool, call_children_in_turn, pool));
 }
+
+static int complete_promise(void *promise)
+{
+    return rondo_promise_complete(promise, 0, NULL, NULL);
+}
+
+TEST(a_waiter_runs_an_earlier_input_on_which_the_last_one_hangs)
+{
+    rondo_pool *pool = hold_parent(RONDO_FOREVER);
+    rondo_future *last = promised();
+    assert_helps(all_of(start(pool, .fn = complete_promise, .arg = promise_of(last)), last), 0);
+}

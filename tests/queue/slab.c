@@ -62,7 +62,7 @@ TEST(records_that_came_back_are_used_before_more_memory)
     struct rondo__returns returns = {0};
     for (int count = 0; count <= SEVERAL_BLOCKS; count++) {
         assert_int_equal(borrow(count, 0, &returns), 0);
-        assert_int_equal(returns.count, count % RONDO__RETURNS);
+        assert_int_equal(returns.first != NULL, count > 0 && returns.given % RONDO__RETURNS != 0);
         rondo__slab_flush(&slab, &returns);
     }
     assert_int_equal(rondo_memory_used(), used);
