@@ -5,11 +5,13 @@
 
 #include <sanitizer/asan_interface.h>
 
-#define BLOCK_SIZE 8192
+#ifndef RONDO__BLOCK_SIZE
+#define RONDO__BLOCK_SIZE 8192
+#endif
 
 struct rondo__block {
     struct rondo__block *next;
-    _Alignas(RONDO__CACHE_LINE) char records[BLOCK_SIZE - RONDO__CACHE_LINE];
+    _Alignas(RONDO__CACHE_LINE) char records[RONDO__BLOCK_SIZE - RONDO__CACHE_LINE];
 };
 
 void rondo__slab_init(struct rondo__slab *slab, size_t record_size)

@@ -73,19 +73,20 @@ static int run_lane(void *arg)
 {
     struct loop *loop = arg;
     struct rondo__local *thread = rondo__this_thread();
-    rondo_context *context = thread->context.context;
+    const rondo_future *lane = RONDO__CONTAINER(thread->runner->task, rondo_future, task);
+    const struct rondo__decorator *decorator = &rondo__future_owner(lane)->decorator;
     for (uint64_t chunk; !rondo_cancel_requested() &&
                          (chunk = atomic_fetch_add(&loop->next_chunk, 1)) < loop->chunk_count;) {
         int64_t begin = start_of(loop, chunk);
         int64_t end = start_of(loop, chunk + 1);
         struct rondo__outer outer; /* so that no chunk sees what another has set */
-        rondo__context_enter(thread, &outer, context, NULL, NULL);
+        rondo__context_enter(thread, &outer, lane->context, decorator, lane->decoration);
         thread->error.code = 0;
         int code = loop->options.fn(begin, end, loop->options.arg);
-        rondo__context_leave(thread, &outer, NULL);
         if (code < 0)
             list_failure(
                 loop, (rondo_chunk_failure){begin, end, code, rondo__failure_text(thread, code)});
+        rondo__context_leave(thread, &outer, decorator);
     }
     return 0;
 }

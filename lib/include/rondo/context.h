@@ -41,7 +41,8 @@ RONDO_API void rondo_context_release(rondo_context *context);
  * may be NULL. */
 typedef struct rondo_decorator {
     void *(*capture)(void *user); /* on the thread that submits; returns the state */
-    /* Around the task and its callbacks, once for each attempt. `enter` returns what it replaced.
+    /* Around the task and its callbacks, and again for each attempt or chunk. `enter` returns what
+     * it replaced.
      */
     void *(*enter)(void *state, void *user);
     void (*leave)(void *replaced, void *user);

@@ -94,9 +94,10 @@ RONDO_API int rondo_future_code(rondo_future *future);
 RONDO_API void *rondo_future_value(rondo_future *future);
 RONDO_API const char *rondo_future_message(rondo_future *future);
 
-/*   0             it has now ended with -ECANCELED, and its function will not run (again)
- *   -EINPROGRESS  it ends in its own time: its function, or what it waits for, has been asked to
- * stop -EALREADY     it had ended */
+/* Stops what can still be stopped.
+ *   0             it has now ended with -ECANCELED, and its function will not run (again)
+ *   -EINPROGRESS  its function, or what it waits for, has been asked to stop; it ends when they do
+ *   -EALREADY     it had ended */
 RONDO_API int rondo_future_cancel(rondo_future *future);
 
 /* Another handle: the same pointer, to be released once more. */

@@ -13,6 +13,7 @@
 
 /* Small enough that a few operations lap a ring, and that a sum over stripes takes few steps. */
 #define RONDO__SEGMENT_SLOTS 4
+#define RONDO__BLOCK_SIZE 1024
 #undef RONDO__STRIPES
 #define RONDO__STRIPES 2
 
