@@ -63,7 +63,7 @@ RONDO__INLINE void rondo__context_return(struct rondo__local *thread, rondo_cont
 
 RONDO__INLINE void rondo__context_forget(struct rondo__local *thread)
 {
-    if (unlikely(thread->context.references))
+    if (unlikely(thread->context.context && thread->context.references))
         rondo__context_drop(thread->context.context, thread->context.references);
     thread->context = (struct rondo__held_context){0};
 }
