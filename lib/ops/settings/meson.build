@@ -1,1 +1,1 @@
-ops_sources += files()
+ops_sources += files('duration.c')
