@@ -27,6 +27,7 @@ subdir('timer')
 subdir('schedule')
 subdir('future')
 subdir('context')
+subdir('metrics')
 subdir('tools')
 
 foreach path, settings : cmocka_suites

@@ -8,7 +8,7 @@
 
 #define LOOK_INTERVAL RONDO_MS(100)
 #define JOB_SCAN_INTERVAL RONDO_S(1) /* there may be 100,000 */
-#define DROPS_END_AFTER RONDO_S(1)
+#define CALM_AFTER RONDO_S(1)        /* so that a train of bursts is one alert */
 #define FILLING_PERCENT 80
 #define DRAINED_PERCENT 60
 
@@ -39,16 +39,18 @@ static int64_t in_ms(int64_t time)
 
 /* A queue that was found full between two looks has been over the mark too. */
 static void check_queue(struct rondo__monitor *monitor, rondo_pool *pool,
-                        const rondo_pool_stats *stats)
+                        const rondo_pool_stats *stats, int64_t now)
 {
     struct rondo__pool_alerts *alerts = &pool->alerts;
     uint64_t found_full = 0;
     for (size_t i = 0; i < RONDO__COUNT(stats->found_full); i++)
         found_full += stats->found_full[i];
+    if (found_full != alerts->found_full)
+        alerts->full_until = now + CALM_AFTER;
     int64_t capacity = stats->queue_capacity;
     int64_t mark = alerts->is_filling ? DRAINED_PERCENT : FILLING_PERCENT;
     bool is_filling = capacity > 0 && capacity != RONDO__NO_BOUND &&
-                      (100 * stats->queued > mark * capacity || found_full != alerts->found_full);
+                      (100 * stats->queued > mark * capacity || now < alerts->full_until);
     alerts->found_full = found_full;
     if (is_filling != alerts->is_filling)
         alert(monitor, RONDO_QUEUE_FILLING, is_filling, pool->name,
@@ -68,7 +70,7 @@ static void check_drops(struct rondo__monitor *monitor, rondo_pool *pool,
     if (drops != alerts->drops)
         alerts->last_drop = now;
     alerts->drops = drops;
-    if (began || (alerts->is_dropping && now - alerts->last_drop >= DROPS_END_AFTER)) {
+    if (began || (alerts->is_dropping && now - alerts->last_drop >= CALM_AFTER)) {
         alerts->is_dropping = began;
         alert(monitor, RONDO_DROPPING_TASKS, began, pool->name,
               "%s losing tasks: %" PRIu64 " turned away or let expire",
@@ -103,7 +105,7 @@ static bool check_pool(struct rondo__monitor *monitor, rondo_pool *pool, int64_t
 {
     rondo_pool_stats stats;
     rondo__pool_read_counts(pool, &stats);
-    check_queue(monitor, pool, &stats);
+    check_queue(monitor, pool, &stats, now);
     check_drops(monitor, pool, &stats, now);
     for (int i = 0; i < atomic_load(&pool->worker_count); i++)
         check_worker(monitor, rondo__pool_worker(pool, i), now);
@@ -117,6 +119,9 @@ static void check_job(struct rondo__monitor *monitor, rondo_job *job)
     bool is_late = lateness > job->late_after;
     bool changed = is_late != job->is_late;
     bool is_cancelled = !job->timer;
+    const char *cure = is_cancelled  ? "has been cancelled"
+                       : job->paused ? "has been paused"
+                                     : "is on time again";
     job->is_late = is_late;
     if (is_late && rondo__job_lateness(job) <= job->late_after)
         atomic_store(&monitor->scheduler->needs_scan, true); /* it is already on time again */
@@ -125,8 +130,7 @@ static void check_job(struct rondo__monitor *monitor, rondo_job *job)
     if (changed && is_late)
         alert(monitor, RONDO_LATE_JOB, true, job->name, "is %" PRId64 " ms late", in_ms(lateness));
     else if (changed)
-        alert(monitor, RONDO_LATE_JOB, false, job->name, "%s",
-              is_cancelled ? "has been cancelled" : "is on time again");
+        alert(monitor, RONDO_LATE_JOB, false, job->name, "%s", cure);
     if (changed && is_cancelled)
         rondo_job_release(job); /* the handle that the cancel left for this */
 }
@@ -146,7 +150,8 @@ static bool is_quiet(struct rondo__monitor *monitor)
            !atomic_load(&monitor->scheduler->needs_scan);
 }
 
-/* A task that comes after the second check is timed, and finds the flag set. */
+/* A task that comes after the second check finds the flag set. If it was too early to be timed, its
+ * worker does. */
 static bool try_to_doze(struct rondo__monitor *monitor)
 {
     if (!is_quiet(monitor))

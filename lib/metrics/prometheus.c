@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-/* A histogram's bounds are every fourth power of two, from a microsecond to a minute. */
+/* A histogram's bounds are the powers of four, from a microsecond to a minute. */
 #define FIRST_BOUND (INT64_C(1) << 10)
 #define LAST_BOUND (INT64_C(1) << 36)
 

@@ -64,6 +64,7 @@ struct rondo__pool_alerts {
     bool is_filling;
     bool is_dropping;
     uint64_t found_full;
+    int64_t full_until; /* it counts as full for a while after it was found so */
     uint64_t drops;
     uint64_t drops_before; /* as the alert began */
     int64_t last_drop;

@@ -165,6 +165,8 @@ void rondo__worker_work(struct rondo__worker *worker)
         rondo__wake_for_the_rest(worker->pool);
         if (search == RETIRED)
             return;
+        if (!(item.tag & RONDO__TAG_STAMPED)) /* it may have slipped in as the monitor dozed off */
+            rondo__host_note_work(worker->pool->host);
         search = run_tasks(worker, item, &run);
     }
 }

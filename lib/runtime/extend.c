@@ -3,6 +3,7 @@
 
 #include "base/memory.h"
 #include "metrics/snapshot.h"
+#include "pool/run.h"
 
 #include <stdarg.h>
 
@@ -10,6 +11,21 @@ struct rondo__extension {
     rondo_extension hooks;
     struct rondo__extension *older;
 };
+
+static int add_extension(rondo_runtime *rt, const rondo_extension *hooks)
+{
+    int error = rondo__scheduler_check_open(&rt->scheduler);
+    if (error)
+        return error;
+    struct rondo__extension *fresh = rondo__alloc(sizeof *fresh);
+    if (!fresh)
+        return -ENOMEM;
+    fresh->hooks = *hooks;
+    fresh->older = atomic_load(&rt->extensions);
+    while (!atomic_compare_exchange_weak(&rt->extensions, &fresh->older, fresh))
+        continue;
+    return 0;
+}
 
 int rondo_extend_sized(rondo_runtime *rt, const rondo_extension *extension, size_t extension_size)
 {
@@ -19,14 +35,18 @@ int rondo_extend_sized(rondo_runtime *rt, const rondo_extension *extension, size
     int error = rondo_copy_sized(&hooks, sizeof hooks, extension, extension_size);
     if (error)
         return error;
-    struct rondo__extension *fresh = rondo__alloc(sizeof *fresh);
-    if (!fresh)
-        return -ENOMEM;
-    fresh->hooks = hooks;
-    fresh->older = atomic_load(&rt->extensions);
-    while (!atomic_compare_exchange_weak(&rt->extensions, &fresh->older, fresh))
-        continue;
-    return 0;
+    atomic_fetch_add(&rt->schedulers, 1); /* one added after the others have closed never would */
+    error = add_extension(rt, &hooks);
+    atomic_fetch_sub(&rt->schedulers, 1);
+    return error;
+}
+
+static int adjust_job(const rondo_extension *hooks, rondo_job_options *options)
+{
+    struct rondo__local *thread = rondo__this_thread();
+    thread->error.code = 0;
+    int error = hooks->adjust_job ? hooks->adjust_job(options, hooks->user) : 0;
+    return error < 0 ? RONDO__FAIL(error, "%s", rondo__failure_text(thread, error)) : 0;
 }
 
 /* A stuck task may still call rondo_schedule() after the extensions have closed. It is counted in
@@ -36,8 +56,7 @@ int rondo__extensions_adjust_job(rondo_runtime *rt, rondo_job_options *options)
     int error = rondo__scheduler_check_open(&rt->scheduler);
     for (struct rondo__extension *each = atomic_load(&rt->extensions); each && !error;
          each = each->older)
-        if (each->hooks.adjust_job)
-            error = each->hooks.adjust_job(options, each->hooks.user);
+        error = adjust_job(&each->hooks, options);
     return error;
 }
 

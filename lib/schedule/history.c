@@ -96,11 +96,11 @@ static void read_status(const rondo_job *job, rondo_job_status *status)
         recall(&history->last[(history->runs - 1 - i) % RONDO_RUNS_KEPT], &status->runs[i]);
 }
 
-/* A job that is waiting to retry, or is paused, is where it should be. */
+/* A job that is waiting to retry, or is paused, is not overdue. */
 int64_t rondo__job_lateness(const rondo_job *job)
 {
     if (job->paused || job->attempts_made > 0)
-        return 0;
+        return job->last_lateness;
     int64_t now =
         rondo__clocks_read(&job->scheduler->timers->clocks, rondo__plan_clock(&job->plan));
     int64_t start = rondo__plan_start_time(&job->plan);

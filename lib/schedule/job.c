@@ -53,6 +53,8 @@ static int end_change(rondo_job *job, bool changed)
 {
     if (changed)
         rondo__job_arm(job);
+    if (changed && job->is_late)
+        rondo__scheduler_request_scan(job->scheduler);
     pthread_mutex_unlock(&job->lock);
     return 0;
 }
@@ -65,6 +67,8 @@ static int set_paused(rondo_job *job, bool paused)
     bool changed = job->paused != paused;
     if (changed && !paused)
         rondo__plan_resume(&job->plan, now_for(job));
+    if (paused)
+        job->last_lateness = 0;
     job->paused = paused;
     return end_change(job, changed);
 }

@@ -116,6 +116,7 @@ static void submit_and_wait(rondo_pool *pool, int rounds)
 TEST(submitting_running_sleeping_and_waking_take_no_lock_and_no_allocation)
 {
     static const int64_t capacities[] = {1024, 4, RONDO_UNBOUNDED};
+    occupy(new_pool(.core_size = 1), 1); /* or a stall would let the monitor doze, to be roused */
     for (int i = 0; i < COUNT(capacities); i++) {
         rondo_pool *pool = new_pool(.core_size = 2, .queue_capacity = capacities[i]);
         struct gate *gate = occupy(pool, 2);

@@ -7,6 +7,7 @@
 #include <stdatomic.h>
 #include <sys/epoll.h>
 #include <sys/eventfd.h>
+#include <sys/prctl.h>
 #include <sys/timerfd.h>
 
 static struct plan {
@@ -72,9 +73,19 @@ void fail_each(enum call call, int error, int count, void (*scenario)(void))
     plans[call].end = 0;
 }
 
+static bool is_keeper(void)
+{
+    static _Thread_local char name[16];
+    if (!*name)
+        prctl(PR_GET_NAME, name);
+    return strcmp(name, "rondo-keeper") == 0;
+}
+
 /* Relaxed, so that it lends the library no ordering that ThreadSanitizer would count. */
 static bool must_fail(enum call call)
 {
+    if (call == MUTEX_LOCK && is_keeper())
+        return false;
     struct plan *plan = &plans[call];
     int number = atomic_fetch_add_explicit(&plan->made, 1, memory_order_relaxed);
     if (number >= plan->end || number < plan->first)

@@ -18,7 +18,7 @@ enum call {
     EVENTFD_WRITE,
     RING_WAIT,
     EPOLL_WAIT,
-    MUTEX_LOCK,
+    MUTEX_LOCK, /* but for the keeper's, which looks for alerts beside any work */
     CALL_KINDS,
 };
 

@@ -29,6 +29,8 @@ static struct fixture {
     struct block *blocks;
     struct reports failures;
     struct reports drops;
+    int alert_counts[RONDO_LATE_JOB + 1][2];
+    rondo_alert last_alerts[RONDO_LATE_JOB + 1];
     int line_count;
     const char *lines[RECORDS_KEPT];
     rondo_log_level levels[RECORDS_KEPT];
@@ -75,6 +77,16 @@ static void record_line(rondo_log_level level, const char *line, void *user)
     pthread_mutex_unlock(&lock);
 }
 
+static void record_alert(const rondo_alert *alert, void *user)
+{
+    (void)user;
+    pthread_mutex_lock(&lock);
+    fixture.alert_counts[alert->kind][alert->begins]++;
+    fixture.last_alerts[alert->kind] = (rondo_alert){
+        alert->kind, alert->begins, keep_text(alert->subject), keep_text(alert->message)};
+    pthread_mutex_unlock(&lock);
+}
+
 static void record_report(const rondo_task_report *report, void *user)
 {
     (void)user;
@@ -116,6 +128,19 @@ rondo_log_level level_of_line_with(const char *part)
     return 0;
 }
 
+int alerts_told(rondo_alert_kind kind, bool begins)
+{
+    return read_count(&fixture.alert_counts[kind][begins]);
+}
+
+rondo_alert last_alert(rondo_alert_kind kind)
+{
+    pthread_mutex_lock(&lock);
+    rondo_alert alert = fixture.last_alerts[kind];
+    pthread_mutex_unlock(&lock);
+    return alert;
+}
+
 int failures_reported(void)
 {
     return read_count(&fixture.failures.count);
@@ -145,6 +170,8 @@ rondo_task_report drop_report(int index)
 int open_runtime(rondo_options options)
 {
     assert_null(fixture.rt);
+    if (!options.on_alert && !options.log)
+        options.on_alert = record_alert;
     options.log = options.log ? options.log : record_line;
     options.on_error = options.on_error ? options.on_error : record_report;
     int error = rondo_open(&fixture.rt, &options);

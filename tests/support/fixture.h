@@ -8,7 +8,8 @@
 /* The test's runtime, opened with default options if none is open. */
 rondo_runtime *runtime(void);
 
-/* Opens it. Unless the options have their own, the callbacks record what they are given. */
+/* Opens it. Unless the options have their own, the callbacks record what they are given. Alerts
+ * come when the machine is slow, so they go to the log only if that is the test's own. */
 int open_runtime(rondo_options options);
 
 /* Shuts it down, checks the counters and closes it. The end of the test does this too. */
@@ -37,6 +38,8 @@ void wait_idle(rondo_pool *pool);
 #define RECORDS_KEPT 256
 int log_lines_with(const char *part);
 rondo_log_level level_of_line_with(const char *part);
+int alerts_told(rondo_alert_kind kind, bool begins);
+rondo_alert last_alert(rondo_alert_kind kind);
 int failures_reported(void);
 int drops_reported(void);
 rondo_task_report failure_report(int index);

@@ -6,10 +6,10 @@
 #include <rondo/base.h>
 
 typedef enum rondo_alert_kind {
-    RONDO_QUEUE_FILLING = 1, /* over 80% full; ends at 60% */
+    RONDO_QUEUE_FILLING = 1, /* over 80% full; ends at 60%, a second after it was last full */
     RONDO_DROPPING_TASKS,    /* discarding, expiring or rejecting; ends after a second without */
     RONDO_SLOW_TASK,         /* one has run for the pool's .slow_after; ends with that task */
-    RONDO_LATE_JOB,          /* by its .late_after; ends when a run starts in time */
+    RONDO_LATE_JOB,          /* by its .late_after; ends with a run in time, a pause or a cancel */
 } rondo_alert_kind;
 
 /* The strings last until the callback returns. */

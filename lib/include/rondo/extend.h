@@ -26,6 +26,7 @@ RONDO_API int rondo_pool_check_sized(const rondo_pool_options *options, rondo_po
                                      size_t options_size, size_t limits_size);
 RONDO_API int rondo_job_check_sized(const rondo_job_options *options, size_t options_size);
 
+/* -ESHUTDOWN once a shutdown has begun. */
 static inline int rondo_extend(rondo_runtime *rt, const rondo_extension *extension)
 {
     return rondo_extend_sized(rt, extension, sizeof *extension);

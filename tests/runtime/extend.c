@@ -1,0 +1,138 @@
+/* The hooks and checks that other libraries build on. */
+#include "support/diary.h"
+
+#include <rondo/extend.h>
+
+static int shrink_or_refuse(rondo_pool_options *options, void *user)
+{
+    count_up(user);
+    if (strcmp(options->name, "banned") == 0)
+        return rondo_fail(-EPERM, "not on my watch");
+    options->queue_capacity = 7;
+    options->name = "ignored";
+    return 0;
+}
+
+TEST(adjust_pool_may_change_or_refuse_any_pool_but_not_rename_it)
+{
+    atomic_int *calls = new_counter();
+    assert_ok(open_runtime((rondo_options){.adjust_pool = shrink_or_refuse, .user = calls}));
+    assert_int_equal(*calls, 2);
+    assert_int_equal(stats_of(rondo_pool_find(runtime(), "scheduling")).queue_capacity, 7);
+    rondo_pool *pool = new_pool(.name = "mail", .core_size = 1);
+    assert_int_equal(stats_of(pool).queue_capacity, 7);
+    assert_string_equal(rondo_pool_name(pool), "mail");
+    assert_fails(try_new_pool(&pool, (rondo_pool_options){.name = "banned"}), -EPERM,
+                 "pool \"banned\": not on my watch");
+}
+
+static int refuse_pool(rondo_pool_options *options, void *user)
+{
+    (void)options;
+    (void)user;
+    return -EACCES;
+}
+
+TEST(refusing_a_built_in_pool_fails_the_opening)
+{
+    assert_fails(open_runtime((rondo_options){.adjust_pool = refuse_pool}), -EACCES, "\"default\"");
+}
+
+TEST(close_gives_up_on_a_stuck_task_after_close_timeout)
+{
+    assert_fails(open_runtime((rondo_options){.close_timeout = -5}), -EINVAL, "close_timeout");
+    assert_ok(open_runtime((rondo_options){.close_timeout = RONDO_MS(20)}));
+    struct full_pool full = new_full_pool(.name = "stuck");
+    int64_t start = rondo_now();
+    rondo_close(take_runtime());
+    assert_in_range(rondo_now() - start, RONDO_MS(20), PATIENCE);
+    assert_dropped(full.queued, 1);
+}
+
+static int pause_job(rondo_job_options *options, void *result)
+{
+    options->paused = true;
+    return *(int *)result;
+}
+
+TEST(an_extension_may_change_or_refuse_a_job)
+{
+    int *result = test_memory(sizeof *result);
+    assert_ok(rondo_extend(runtime(), &(rondo_extension){.adjust_job = pause_job, .user = result}));
+    assert_ok(rondo_extend(runtime(), &(rondo_extension){0}));
+    *result = 1; /* only a negative one is an error */
+    assert_true(status_of(with_job(NULL, .fixed_rate = HOUR)).paused);
+    *result = -EACCES;
+    rondo_fail(-EACCES, "stale");
+    assert_fails(try_job(new_diary(0), .name = "j", .cron = "-"), -EACCES, "job \"j\": Permission");
+}
+
+struct farewell {
+    rondo_runtime *rt;
+    struct probe probe;
+    int shutdown;
+    int extending;
+};
+
+static void say_farewell(void *user)
+{
+    struct farewell *farewell = user;
+    probe_run(&farewell->probe);
+    farewell->shutdown = rondo_shutdown_poll(farewell->rt);
+    farewell->extending = rondo_extend(farewell->rt, &(rondo_extension){0});
+}
+
+static struct farewell *new_farewell(void)
+{
+    struct farewell *farewell = test_memory(sizeof *farewell);
+    farewell->rt = runtime();
+    assert_ok(rondo_extend(runtime(), &(rondo_extension){.close = say_farewell, .user = farewell}));
+    return farewell;
+}
+
+TEST(extensions_close_newest_first_once_the_shutdown_has_ended)
+{
+    const struct farewell *older = new_farewell();
+    const struct farewell *newer = new_farewell();
+    rondo_close(take_runtime());
+    assert_int_equal(older->probe.runs + newer->probe.runs, 2);
+    assert_true(newer->probe.ran_at < older->probe.ran_at);
+    assert_int_equal(newer->probe.thread, gettid());
+    assert_int_equal(newer->shutdown, 0);
+    assert_int_equal(newer->extending, -ESHUTDOWN);
+}
+
+TEST(a_pool_check_gives_the_limits_or_the_field_at_fault)
+{
+    rondo_pool_limits limits;
+    assert_ok(rondo_pool_check(&(rondo_pool_options){.name = "p", .core_size = 3}, &limits));
+    assert_int_equal(limits.max_size, 3);
+    assert_int_equal(limits.queue_capacity, 1024);
+    assert_ok(rondo_pool_check(&(rondo_pool_options){.name = "scheduling"}, &limits));
+    assert_int_equal(limits.max_size, 64);
+    assert_fails(rondo_pool_check(&(rondo_pool_options){.name = "p", .slow_after = -5}, NULL),
+                 -EINVAL, "slow_after");
+    assert_ptr_equal(strstr(rondo_error(), "slow_after"), rondo_error());
+    assert_fails(rondo_pool_check(&(rondo_pool_options){0}, NULL), -EINVAL, "name");
+    assert_fails(rondo_pool_check(NULL, NULL), -EINVAL, "NULL");
+}
+
+#define check_job(...) rondo_job_check(&(rondo_job_options){__VA_ARGS__})
+
+TEST(a_job_check_needs_neither_a_runtime_nor_a_function)
+{
+    assert_ok(check_job(.cron = "0 0 3 * * *", .zone = "UTC"));
+    assert_ok(check_job(.fixed_delay = HOUR));
+    assert_fails(check_job(.cron = "0 0 3 30 2 *", .zone = "UTC"), -EINVAL, "never");
+    assert_fails(check_job(.cron = "@daily", .zone = "Nowhere/Land"), -EINVAL, "Nowhere/Land");
+    assert_fails(check_job(.fixed_rate = HOUR, .fixed_delay = HOUR), -EINVAL, "fixed_rate");
+    assert_fails(rondo_job_check(NULL), -EINVAL, "NULL");
+}
+
+TEST(rondo_log_writes_escaped_lines_and_ignores_unknown_levels)
+{
+    rondo_log(runtime(), RONDO_LOG_WARNING, "%s %d", "a\nb", 7);
+    rondo_log(runtime(), (rondo_log_level)9, "lost");
+    assert_int_equal(level_of_line_with("a\\x0ab 7"), RONDO_LOG_WARNING);
+    assert_int_equal(log_lines_with("lost"), 0);
+}
