@@ -63,7 +63,7 @@ RONDO__INLINE void rondo__context_return(struct rondo__local *thread, rondo_cont
 
 RONDO__INLINE void rondo__context_forget(struct rondo__local *thread)
 {
-    if (unlikely(thread->context.context && thread->context.references))
+    if (thread->context.context && thread->context.references)
         rondo__context_drop(thread->context.context, thread->context.references);
     thread->context = (struct rondo__held_context){0};
 }
@@ -87,7 +87,7 @@ RONDO__INLINE void rondo__context_enter(struct rondo__local *thread, struct rond
     outer->held = thread->context;
     outer->replaced = NULL;
     thread->context = (struct rondo__held_context){.context = context};
-    if (unlikely(decorator && decorator->hooks.enter))
+    if (decorator && decorator->hooks.enter)
         outer->replaced = decorator->hooks.enter(state, decorator->user);
 }
 
@@ -95,7 +95,7 @@ RONDO__INLINE void rondo__context_leave(struct rondo__local *thread,
                                         const struct rondo__outer *outer,
                                         const struct rondo__decorator *decorator)
 {
-    if (unlikely(decorator && decorator->hooks.leave))
+    if (decorator && decorator->hooks.leave)
         decorator->hooks.leave(outer->replaced, decorator->user);
     rondo__context_forget(thread);
     thread->context = outer->held;

@@ -101,7 +101,10 @@ static int ask_trigger(rondo_job *job, rondo_trigger_fn trigger, int64_t *due)
         return error;
     atomic_fetch_add(&job->arg_users, 1);
     end_change(job, false);
+    struct rondo__job_callback callback;
+    rondo__job_enter_callback(&callback, job);
     *due = trigger(NULL, job->arg);
+    rondo__runner_leave(&callback.runner);
     rondo__job_leave_arg(job);
     return 0;
 }

@@ -5,6 +5,7 @@
 #ifndef RONDO_SCHEDULE_JOB_H
 #define RONDO_SCHEDULE_JOB_H
 
+#include "pool/run.h"
 #include "schedule/plan.h"
 #include "timer/timer.h"
 
@@ -71,8 +72,7 @@ struct rondo_job {
     struct rondo__job_history history;
 
     atomic_bool cancelled;
-    atomic_int arg_users; /* the timer, and each reschedule that is asking a trigger */
-    _Atomic(const struct rondo__local *) cleaning_thread;
+    atomic_int arg_users;      /* the timer, and each reschedule that is asking a trigger */
     struct rondo__latch ended; /* the cleanup has returned */
 };
 
@@ -88,7 +88,15 @@ void rondo__job_adopt(rondo_job *job, const struct rondo__trigger *trigger, int6
 /* With no lock held. The last of the job's `arg_users` runs its cleanup. */
 void rondo__job_leave_arg(void *arg);
 
-/* Whether this thread is inside a run of the job, or its cleanup. */
+/* Marks this thread as inside a callback of the job, other than in a run. */
+struct rondo__job_callback {
+    struct rondo__runner runner;
+    struct rondo__task task;
+};
+
+void rondo__job_enter_callback(struct rondo__job_callback *callback, rondo_job *job);
+
+/* Whether this thread is inside a run or a callback of the job. */
 bool rondo__job_is_caller(rondo_job *job);
 
 static inline const struct rondo__past_run *

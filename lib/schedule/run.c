@@ -56,15 +56,26 @@ rondo_job *rondo_current_job(void)
     return execution ? execution->job : NULL;
 }
 
+static const struct rondo__task_kind callback_kind;
+
+void rondo__job_enter_callback(struct rondo__job_callback *callback, rondo_job *job)
+{
+    rondo__runner_enter(&callback->runner, NULL);
+    callback->task = (struct rondo__task){.kind = &callback_kind, .arg = job};
+    callback->runner.task = &callback->task;
+}
+
 bool rondo__job_is_caller(rondo_job *job)
 {
-    const struct rondo__local *thread = rondo__this_thread();
-    for (const struct rondo__runner *runner = thread->runner; runner; runner = runner->outer) {
+    for (const struct rondo__runner *runner = rondo__this_thread()->runner; runner;
+         runner = runner->outer) {
         const struct execution *execution = execution_of(runner);
-        if (execution && execution->job == job)
+        const struct rondo__task *task = runner->task;
+        if (execution ? execution->job == job
+                      : task && task->kind == &callback_kind && task->arg == job)
             return true;
     }
-    return atomic_load(&job->cleaning_thread) == thread;
+    return false;
 }
 
 static void note_lateness(rondo_job *job, int64_t lateness)

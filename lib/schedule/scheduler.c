@@ -98,10 +98,11 @@ void rondo__job_leave_arg(void *arg)
     rondo_job *job = arg;
     if (atomic_fetch_sub(&job->arg_users, 1) > 1)
         return;
-    atomic_store(&job->cleaning_thread, rondo__this_thread());
+    struct rondo__job_callback callback;
+    rondo__job_enter_callback(&callback, job);
     if (job->cleanup)
         job->cleanup(job->arg);
-    atomic_store(&job->cleaning_thread, NULL);
+    rondo__runner_leave(&callback.runner);
     rondo__latch_raise(&job->ended);
     rondo_job_release(job);
 }

@@ -236,3 +236,26 @@ TEST(calls_from_many_threads_never_overlap_runs_or_repeat_the_cleanup)
             assert_ok(result_of(calls[i]));
     }
 }
+
+struct self_canceller {
+    rondo_job *job;
+    int result;
+};
+
+static int64_t cancel_from_trigger(const rondo_job_run *last, void *arg)
+{
+    (void)last;
+    struct self_canceller *canceller = arg;
+    canceller->result = rondo_job_cancel(canceller->job, RONDO_FOREVER);
+    return RONDO_FOREVER;
+}
+
+TEST(a_new_trigger_that_cancels_its_own_job_does_not_wait_for_itself)
+{
+    struct self_canceller *canceller = test_memory(sizeof *canceller);
+    rondo_job_options options = {.fn = do_nothing, .arg = canceller, .cron = "-"};
+    assert_ok(rondo_schedule(runtime(), &canceller->job, &options));
+    options = (rondo_job_options){.trigger = cancel_from_trigger};
+    assert_fails(rondo_job_reschedule(canceller->job, &options), -ECANCELED, "cancelled");
+    assert_int_equal(canceller->result, -EDEADLK);
+}
