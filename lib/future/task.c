@@ -18,15 +18,17 @@ void rondo__future_capture(rondo_future *future)
 {
     if (atomic_load_explicit(&rondo__contexts_are_used, memory_order_relaxed))
         future->context = rondo__context_capture(rondo__this_thread());
-    if (decorator_of(future))
-        future->decoration = rondo__decorator_capture(decorator_of(future));
+    const struct rondo__decorator *decorator = decorator_of(future);
+    if (decorator)
+        future->decoration = rondo__decorator_capture(decorator);
 }
 
 void rondo__future_uncapture(rondo_future *future, struct rondo__local *thread, bool later)
 {
     rondo__context_return(thread, future->context, later);
-    if (decorator_of(future))
-        rondo__decorator_release(decorator_of(future), future->decoration);
+    const struct rondo__decorator *decorator = decorator_of(future);
+    if (decorator)
+        rondo__decorator_release(decorator, future->decoration);
 }
 
 static void enter(rondo_future *future, struct rondo__runner *runner)

@@ -33,8 +33,9 @@ static bool enter(struct rondo__task *task, struct rondo__runner *runner)
 RONDO__INLINE void give_back(rondo_pool *pool, struct record *record, struct rondo__local *thread,
                              struct rondo__returns *returns)
 {
-    if (decorator_of(pool))
-        rondo__decorator_release(decorator_of(pool), *record->decoration);
+    const struct rondo__decorator *decorator = decorator_of(pool);
+    if (decorator)
+        rondo__decorator_release(decorator, *record->decoration);
     rondo__context_return(thread, record->context, returns != NULL);
     rondo__slab_give(&pool->records, returns, record);
 }
@@ -61,8 +62,9 @@ struct rondo__task *rondo__record_new(rondo_pool *pool, const rondo_task *task,
     rondo__task_init(&record->task, &kind, task);
     record->cleanup = task->cleanup;
     record->context = rondo__context_capture(thread);
-    if (decorator_of(pool))
-        *record->decoration = rondo__decorator_capture(decorator_of(pool));
+    const struct rondo__decorator *decorator = decorator_of(pool);
+    if (decorator)
+        *record->decoration = rondo__decorator_capture(decorator);
     return &record->task;
 }
 
