@@ -70,8 +70,8 @@ TEST(a_slow_task_rouses_the_monitor_and_is_named_once)
 
 TEST(a_task_rouses_the_monitor_even_after_a_flood_has_thinned_the_samples)
 {
-    rondo_pool *pool = new_pool(.core_size = 1, .queue_capacity = RONDO_UNBOUNDED,
-                                .slow_after = RONDO_MS(1));
+    rondo_pool *pool =
+        new_pool(.core_size = 1, .queue_capacity = RONDO_UNBOUNDED, .slow_after = RONDO_MS(1));
     for (int i = 0; i < 20000; i++)
         assert_ok(submit_nothing(pool));
     wait_idle(pool);
