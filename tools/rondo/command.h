@@ -22,6 +22,7 @@ struct command {
 };
 
 extern const struct command cron_command;
+extern const struct command size_command;
 
 /* Options and operands in the order given, with their text in `optarg`. BAD_OPTION has been
  * reported. Set `optind` to 1 to start on another argv. */

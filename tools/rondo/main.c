@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <string.h>
 
-static const struct command *const commands[] = {&cron_command, NULL};
+static const struct command *const commands[] = {&cron_command, &size_command, NULL};
 
 static int print_help(FILE *out, int status)
 {
