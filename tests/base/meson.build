@@ -6,3 +6,7 @@ cmocka_suites += {
   'base/memory': inside,
   'base/retry': inside,
 }
+
+if probe_args.length() > 0
+  test('base/probes', find_program('probes'), args: rondo_libraries.get_shared_lib(), suite: 'quick')
+endif
