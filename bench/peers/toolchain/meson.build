@@ -4,7 +4,7 @@ fs = import('fs')
 race_programs = []
 race_settings = {'override_options': ['optimization=3']}
 
-# bench/peers/run puts a link to the user's conda environment here.
+# tools/bench puts a link to the user's conda environment here.
 conda = meson.project_build_root() / 'conda'
 conda_cxx = conda / 'bin' / host_machine.cpu_family() + '-conda-linux-gnu-g++'
 
