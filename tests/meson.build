@@ -28,6 +28,7 @@ subdir('schedule')
 subdir('future')
 subdir('context')
 subdir('metrics')
+subdir('ops')
 subdir('tools')
 
 foreach path, settings : cmocka_suites

@@ -1,0 +1,5 @@
+if not rondo_ops_dep.found()
+  subdir_done()
+endif
+
+subdir('http')
