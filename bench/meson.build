@@ -1,6 +1,7 @@
 subdir('common')
 subdir('overload')
 subdir('cron')
+subdir('ops')
 
 subdir('peers/toolchain')
 subdir('pool')
