@@ -22,6 +22,19 @@ need() {
         apt-get install -qq -y --no-install-recommends "${missing[@]}" >/dev/null
 }
 
+# need_unpacked PACKAGE: for a server whose program has the package's name. Installing it would
+# start a service, so this only unpacks it under build/, and puts it on the PATH.
+need_unpacked() {
+    local home=$PWD/build/unpacked/$1 as_root=()
+    PATH=$PATH:$home/usr/bin
+    if command -v "$1" >/dev/null || ! command -v apt-get >/dev/null; then return; fi
+    ((EUID == 0)) || as_root=(sudo)
+    echo "Unpacking $1 in $home" >&2
+    "${as_root[@]}" apt-get update -qq
+    rm -rf "$home" && mkdir -p "$home"
+    (cd "$home" && quietly apt-get download "$1" && dpkg-deb --extract ./*.deb . && rm ./*.deb)
+}
+
 need_library_packages() {
     need gcc libc6-dev meson ninja-build pkgconf liburing-dev libjemalloc-dev \
         systemtap-sdt-dev "$@"

@@ -12,15 +12,28 @@ ops_sources += files(
 )
 
 # The page's files become C strings. Meson configures again when one of them changes.
-media_types = {'css': 'text/css', 'html': 'text/html', 'js': 'text/javascript', 'svg': 'image/svg+xml'}
+page = {
+  'image/svg+xml': ['icon.svg'],
+  'text/css': ['style.css'],
+  'text/html': ['index.html'],
+  'text/javascript': [
+    'api.js',
+    'dom.js',
+    'format.js',
+    'jobs.js',
+    'main.js',
+    'pager.js',
+    'plot.js',
+    'pools.js',
+    'service.js',
+  ],
+}
 page_files = []
-foreach name : [
-  'index.html',
-]
-  text = import('fs').read('page' / name)
-  foreach special : ['\\', '"', '?']
-    text = text.replace(special, '\\' + special)
+foreach type, names : page
+  foreach name : names
+    text = import('fs').read('page' / name)
+    text = text.replace('\\', '\\\\').replace('"', '\\"').replace('?', '\\?').replace('\n', '\\n')
+    page_files += f'{"@name@", "@type@; charset=utf-8", "' + text + '"}'
   endforeach
-  page_files += '{"@0@", "@1@; charset=utf-8", "'.format(name, media_types[name.split('.')[-1]]) + text.replace('\n', '\\n') + '"}'
 endforeach
 configure_file(output: 'page_files.h', configuration: {'RONDO__PAGE_FILES': ', '.join(page_files)})

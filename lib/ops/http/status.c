@@ -50,7 +50,7 @@ static json_t *describe_pool(const rondo_pool_summary *pool)
     const rondo_pool_stats *stats = &pool->stats;
     bool is_bounded = stats->queue_capacity != INT64_MAX;
     // clang-format off
-    return json_pack("{ss ss si si so si si sI sI sI sI sI sf sI sf}",
+    return json_pack("{ss ss si si so si si sI sI sI sI sI sI sf sI sf}",
         "name", pool->name,
         "whenFull", rondo_when_full_name(stats->when_full),
         "coreSize", stats->core_size,
@@ -59,6 +59,7 @@ static json_t *describe_pool(const rondo_pool_summary *pool)
         "threads", stats->threads,
         "active", stats->active,
         "queued", (json_int_t)stats->queued,
+        "deferred", (json_int_t)stats->deferred,
         "completed", (json_int_t)stats->completed,
         "failed", (json_int_t)stats->failed,
         "foundFull", times_found_full(stats),

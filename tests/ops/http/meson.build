@@ -13,4 +13,20 @@ with_client = {'backends': [''], 'library': client_dep}
 cmocka_suites += {
   'ops/http/actuator': with_client,
   'ops/http/changes': with_client,
+  'ops/http/server': with_client + {'slow': true},
 }
+
+# Debian's Selenium is for Debian's Python, which need not be the first on the PATH.
+python = find_program('/usr/bin/python3', 'python3')
+service = executable('ops-http-service', 'service.c', dependencies: [rondo_ops_dep, jemalloc_dep])
+foreach name : ['page', 'prometheus']
+  test(
+    'ops/http/' + name,
+    python,
+    args: ['-B', files(name + '.py')],
+    env: {'SERVICE': service.full_path()},
+    depends: service,
+    suite: 'slow',
+    timeout: 600,
+  )
+endforeach

@@ -1,0 +1,142 @@
+"""The status page, in headless Chromium."""
+
+import os
+import shutil
+import unittest
+
+from selenium import webdriver
+from selenium.webdriver.chrome.service import Service
+from selenium.webdriver.common.by import By
+
+from shop import AWKWARD_NAME, ShopTest
+
+FLAGS = """--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking
+    --disable-component-update --disable-sync --disable-dev-shm-usage --no-proxy-server
+    --window-size=1280,900""".split()
+
+
+def start_browser():
+    options = webdriver.ChromeOptions()
+    options.binary_location = shutil.which("chromium")
+    options.set_capability("goog:loggingPrefs", {"browser": "WARNING"})
+    options.add_argument("--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1")
+    for flag in FLAGS + ["--no-sandbox"] * (os.geteuid() == 0):
+        options.add_argument(flag)
+    return webdriver.Chrome(options=options, service=Service(shutil.which("chromedriver")))
+
+
+def part(root, name):
+    return root.find_element(By.CSS_SELECTOR, f'[data-part="{name}"]')
+
+
+def text(root, name):
+    return part(root, name).get_property("textContent")
+
+
+class Page(ShopTest):
+    @classmethod
+    def setUpClass(cls):
+        cls.browser = start_browser()
+        cls.addClassCleanup(cls.browser.quit)
+
+    def visit(self, *shop):
+        self.browser.get("about:blank")
+        self.complaints()
+        self.browser.get(f"http://{self.open_shop(*shop)}/")
+        self.eventually(lambda: self.names("pools") and self.names("jobs"))
+        self.eventually(lambda: text(self.browser, "health") == "Up")
+
+    def complaints(self):
+        return [entry["message"] for entry in self.browser.get_log("browser")]
+
+    def find(self, selector):
+        return self.browser.find_element(By.CSS_SELECTOR, selector)
+
+    def names(self, section):
+        script = "return [...document.querySelectorAll(arguments[0])].map(e => e.textContent)"
+        return self.browser.execute_script(script, f'#{section} [data-part="name"]')
+
+    def entry(self, section, name):
+        place = self.names(section).index(name) + 1
+        return self.find(f'#{section} [data-part="list"] > :nth-child({place})')
+
+    def resize(self, pool, sizes):
+        part(pool, "resize").click()
+        for name, size in sizes.items():
+            self.find(f"[name={name}]").clear()
+            self.find(f"[name={name}]").send_keys(size)
+        part(self.browser, "apply").click()
+
+    def test_plots_move_and_the_browser_has_no_complaint(self):
+        self.visit(0, 0)
+        plots = self.entry("pools", "mail").find_elements(By.TAG_NAME, "figure")
+        titles = [text(plot, "title") for plot in plots]
+        self.assertEqual(titles, ["Queue depth", "Threads", "Delay", "Rejections"])
+        self.eventually(lambda: part(plots[2], "first").get_attribute("d").count(",") >= 2)
+        self.eventually(lambda: text(plots[2], "first-value") != "0")
+        self.assertEqual(text(self.entry("jobs", "fetch-rates"), "schedule"), "5 min after each run")
+        self.assertRegex(text(self.entry("jobs", "reconcile"), "next-time"), r"-(02-2[89]|03-01) ")
+        self.assertEqual(self.complaints(), [])
+
+    def test_names_and_failures_stay_text(self):
+        self.visit(1, 1)
+        self.assertIn(AWKWARD_NAME, self.names("pools"))
+        self.assertIn(AWKWARD_NAME, self.names("jobs"))
+        failing = self.entry("jobs", "fetch-rates")
+        self.eventually(lambda: text(failing, "message") == "<b>502</b> from the caf\ufffd")
+        self.assertEqual(self.browser.find_elements(By.CSS_SELECTOR, "main img, td b"), [])
+
+    def test_without_a_token_it_offers_no_changes(self):
+        self.visit(0, 0)
+        self.assertTrue(part(self.browser, "read-only").is_displayed())
+        for name in "resize", "pause", "run":
+            self.assertFalse(part(self.browser, name).is_displayed())
+
+    def test_a_job_is_paused_run_and_resumed_with_the_token(self):
+        self.visit(0, 1, "secret")
+        job = self.entry("jobs", AWKWARD_NAME)
+        part(job, "pause").click()
+        self.eventually(lambda: "token" in self.find("#notice").text)
+        self.find("#notice").click()
+        self.find("#token").send_keys("secret")
+        part(job, "pause").click()
+        self.eventually(lambda: text(job, "next") == "paused")
+        part(job, "run").click()
+        self.eventually(lambda: text(job, "completed") == "1")
+        part(job, "pause").click()
+        self.eventually(lambda: text(job, "next").startswith("in "))
+
+    def test_a_pool_is_resized_or_the_refusal_shown(self):
+        self.visit(1, 0, "secret")
+        self.find("#token").send_keys("secret")
+        pool = self.entry("pools", AWKWARD_NAME)
+        self.resize(pool, {"core-size": "3", "max-size": "2"})
+        self.eventually(lambda: "below core_size" in text(self.browser, "refusal"))
+        part(self.browser, "cancel").click()
+        self.resize(pool, {"core-size": "2", "max-size": "3", "queue-capacity": "7"})
+        self.eventually(lambda: text(pool, "limits").startswith("2–3 threads · queue 7"))
+
+    def test_a_large_service_is_paged_and_searched(self):
+        self.visit(100, 10000)
+        pools, jobs = self.find("#pools"), self.find("#jobs")
+        self.assertEqual((text(pools, "range"), text(jobs, "range")), ("1–8 of 103", "1–50 of 10,003"))
+        part(jobs, "next").click()
+        self.eventually(lambda: self.names("jobs")[0] == "report-47")
+        part(jobs, "failing").click()
+        self.eventually(lambda: self.names("jobs") == ["fetch-rates"])
+        part(jobs, "all").click()
+        part(jobs, "search").send_keys("t-9999")
+        part(pools, "search").send_keys("T-99")
+        self.eventually(lambda: self.names("jobs") == ["report-9999"])
+        self.assertEqual(self.names("pools"), ["tenant-99"])
+        self.assertEqual(self.complaints(), [])
+
+    def test_it_shows_when_the_service_has_gone(self):
+        self.visit(0, 0)
+        self.close_shop()
+        self.eventually(lambda: text(self.browser, "health") == "No answer")
+        self.eventually(lambda: "stale" in self.find("#pools").get_attribute("class"))
+
+
+if __name__ == "__main__":
+    unittest.main()
