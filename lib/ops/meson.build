@@ -1,6 +1,7 @@
 ops_feature = get_option('ops')
+yaml_dep = dependency('yaml-0.1', required: ops_feature)
 ops_deps = [
-  dependency('yaml-0.1', required: ops_feature),
+  yaml_dep,
   dependency('libmicrohttpd', required: ops_feature),
   dependency('jansson', required: ops_feature),
 ]
@@ -11,6 +12,7 @@ foreach dep : ops_deps
   endif
 endforeach
 
+ops_includes = include_directories('.')
 ops_sources = []
 subdir('http')
 subdir('settings')
@@ -18,7 +20,8 @@ subdir('settings')
 ops_libraries = both_libraries(
   'rondo-ops',
   ops_sources,
-  include_directories: [public_includes, include_directories('.')],
+  include_directories: [public_includes, ops_includes],
+  link_whole: settings_library,
   dependencies: [rondo_dep, ops_deps],
   gnu_symbol_visibility: 'hidden',
   link_args: '-Wl,--version-script=' + version_script,

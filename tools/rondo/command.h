@@ -21,6 +21,7 @@ struct command {
     int (*run)(int argc, char **argv); /* argv[0] is the name; returns the exit status */
 };
 
+extern const struct command check_command;
 extern const struct command cron_command;
 extern const struct command size_command;
 

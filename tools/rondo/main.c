@@ -5,7 +5,14 @@
 #include <stdio.h>
 #include <string.h>
 
-static const struct command *const commands[] = {&cron_command, &size_command, NULL};
+static const struct command *const commands[] = {
+#ifdef HAS_CHECK
+    &check_command,
+#endif
+    &cron_command,
+    &size_command,
+    NULL,
+};
 
 static int print_help(FILE *out, int status)
 {

@@ -1,10 +1,19 @@
+if rondo_ops_dep.found()
+  command_settings_dep = declare_dependency(
+    sources: 'check.c',
+    compile_args: '-DHAS_CHECK',
+    dependencies: settings_dep,
+  )
+else
+  command_settings_dep = declare_dependency(sources: '../../lib/ops/settings/duration.c')
+endif
+
 # It uses the library's internals, so it links it statically.
 rondo_command = executable(
   'rondo',
   files('command.c', 'cron.c', 'main.c', 'size.c', 'sizing.c', 'timestamp.c'),
-  files('../../lib/ops/settings/duration.c'),
   include_directories: '../../lib/ops',
-  dependencies: [rondo_internal_dep, jemalloc_dep, cc.find_library('m')],
+  dependencies: [command_settings_dep, rondo_internal_dep, jemalloc_dep, cc.find_library('m')],
   install: true,
 )
 install_man('rondo.1')
