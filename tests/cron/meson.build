@@ -45,7 +45,7 @@ if get_option('b_sanitize') == 'none'
   foreach target : ['expression', 'tzif']
     test(
       'cron/fuzz ' + target,
-      find_program('fuzz'),
+      fuzz,
       args: [target, meson.current_build_dir(), '15'],
       depends: compiled_zones,
       suite: 'slow',

@@ -3,3 +3,4 @@ if not rondo_ops_dep.found()
 endif
 
 subdir('http')
+subdir('settings')

@@ -169,12 +169,17 @@ rondo_task_report drop_report(int index)
 
 int open_runtime(rondo_options options)
 {
+    return open_runtime_by(rondo_open, options);
+}
+
+int open_runtime_by(int (*opener)(rondo_runtime **, const rondo_options *), rondo_options options)
+{
     assert_null(fixture.rt);
     if (!options.on_alert && !options.log)
         options.on_alert = record_alert;
     options.log = options.log ? options.log : record_line;
     options.on_error = options.on_error ? options.on_error : record_report;
-    int error = rondo_open(&fixture.rt, &options);
+    int error = opener(&fixture.rt, &options);
     if (!error)
         fixture.pools[fixture.pool_count++] = rondo_pool_find(fixture.rt, "default");
     return error;

@@ -11,6 +11,7 @@ rondo_runtime *runtime(void);
 /* Opens it. Unless the options have their own, the callbacks record what they are given. Alerts
  * come when the machine is slow, so they go to the log only if that is the test's own. */
 int open_runtime(rondo_options options);
+int open_runtime_by(int (*opener)(rondo_runtime **, const rondo_options *), rondo_options options);
 
 /* Shuts it down, checks the counters and closes it. The end of the test does this too. */
 void close_runtime(void);

@@ -37,3 +37,5 @@ faults_dep = declare_dependency(
   link_args: wrap_args,
   dependencies: rondo_internal_dep,
 )
+
+fuzz = find_program('fuzz')

@@ -76,7 +76,7 @@ static int refuse_repeat(const struct rondo__origin *origin, const struct rondo_
     return RONDO__REFUSE(origin, "line %d sets this too: keep one", earlier->line);
 }
 
-/* For now the value is its text, placeholders and all: one that is overridden is never read. */
+/* Values are read afterwards, so a placeholder in one that is overridden needs no value. */
 static int bind(struct binder *binder, const struct rondo__key *key, struct rondo__word name,
                 const struct rondo__property *property)
 {
@@ -85,10 +85,11 @@ static int bind(struct binder *binder, const struct rondo__key *key, struct rond
     if (error)
         return error;
     struct rondo__setting **link = link_to(group, key);
-    if (*link && (*link)->layer == binder->layer)
-        return property->is_merged || !key->kind
-                   ? 0
-                   : refuse_repeat(&property->origin, &(*link)->origin);
+    bool is_repeat = *link && (*link)->layer == binder->layer;
+    if (is_repeat && (property->is_merged || !key->kind))
+        return 0;
+    if (is_repeat && !(*link)->source->is_merged)
+        return refuse_repeat(&property->origin, &(*link)->origin);
     if (!*link && !(*link = rondo__arena_alloc(&binder->settings->arena, sizeof **link)))
         return -ENOMEM;
     (*link)->key = key;
@@ -97,11 +98,28 @@ static int bind(struct binder *binder, const struct rondo__key *key, struct rond
     return keep_origin(binder, &property->origin, &(*link)->origin);
 }
 
+/* Where a value, and perhaps a secret, has been read as more of the key, it is cut off. */
+static int refuse_value_in_key(const struct rondo__origin *origin)
+{
+    char key[RONDO__MESSAGE_SIZE];
+    struct rondo__origin cut = {key, origin->file, origin->line};
+    snprintf(key, sizeof key, "%s", origin->key);
+    for (char *end = key; *(end += strcspn(end, ".:= ")); end++) {
+        char sign = *end;
+        *end = '\0';
+        if (rondo__find_key(key, &(struct rondo__word){0}))
+            return RONDO__REFUSE(&cut, "write a colon, a space and one value after this key, and "
+                                       "put a value with braces in quotes");
+        *end = sign;
+    }
+    return 0;
+}
+
 static int refuse_unknown(const struct rondo__origin *origin)
 {
     char suggestion[RONDO__MESSAGE_SIZE];
-    if (strpbrk(origin->key, ":=") && !strchr(origin->key, '['))
-        return RONDO__REFUSE(origin, "write a colon and a space after the key");
+    if (refuse_value_in_key(origin))
+        return -EINVAL;
     if (rondo__suggest_key(origin->key, suggestion, sizeof suggestion))
         return RONDO__REFUSE(origin, "unknown key: did you mean %s?", suggestion);
     return RONDO__REFUSE(origin, "unknown key: check the indentation, and write a name that has "
@@ -190,10 +208,12 @@ static int read_value(struct binder *binder, struct rondo__setting *setting)
         return error;
     if (setting->source->is_list && kind->form != RONDO__LIST)
         return RONDO__REFUSE(&setting->origin, "this takes one value, not a list");
-    setting->is_empty = rondo__trimmed(rondo__whole(text)).length == 0 &&
+    setting->is_empty = !*text &&
                         !(kind->form == RONDO__LIST && setting->key->scope == RONDO__OF_RUNTIME);
     if (setting->is_empty || rondo__value_parse(kind, text, &setting->value))
         return 0;
+    if (kind->form == RONDO__SECRET)
+        return RONDO__REFUSE(&setting->origin, "this secret will not do: use %s", kind->advice);
     return RONDO__REFUSE(&setting->origin, "\"%.60s\" will not do: use %s", text, kind->advice);
 }
 

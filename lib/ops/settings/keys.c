@@ -1,5 +1,24 @@
 #include "settings/keys.h"
 
+#include <arpa/inet.h>
+#include <string.h>
+
+/* These two foresee rondo_http_serve()'s refusals, for `rondo check`. */
+static bool is_address(const char *text)
+{
+    struct in6_addr address;
+    return strcasecmp(text, "localhost") == 0 || inet_pton(AF_INET, text, &address) == 1 ||
+           inet_pton(AF_INET6, text, &address) == 1;
+}
+
+static bool fits_in_header(const char *text)
+{
+    size_t length = 0;
+    while (text[length] >= ' ' && text[length] <= '~')
+        length++;
+    return !text[length] && length <= 1024;
+}
+
 #define NAMES(...) ((const struct rondo__named_value[]){__VA_ARGS__, {0}})
 #define FOREVER                                                                                    \
     {                                                                                              \
@@ -16,7 +35,8 @@
 /* clang-format off */
 KIND(text, RONDO__TEXT);
 KIND(list, RONDO__LIST);
-KIND(secret, RONDO__SECRET);
+KIND(token, RONDO__SECRET, .accepts = fits_in_header, .advice = "up to 1024 bytes of printable ASCII");
+KIND(address, RONDO__TEXT, .accepts = is_address, .advice = "a numeric address, such as 127.0.0.1 or ::1");
 KIND(flag, RONDO__CHOICE, .advice = "true or false",
      .names = NAMES({"true", 1}, {"false", 0}, {"yes", 1}, {"no", 0}, {"on", 1}, {"off", 0},
                     {"1", 1}, {"0", 0}));
@@ -63,7 +83,7 @@ const struct rondo__key rondo__keys[] = {
     {"rondo.backend", &backend, RUNTIME(options.backend)},
     {"rondo.close-timeout", &timeout, RUNTIME(options.close_timeout), .fallback = "30s"},
     {"rondo.log-interval", &interval, RUNTIME(options.log_interval), .fallback = "never"},
-    {"rondo.http.token", &secret, RUNTIME(http.token)},
+    {"rondo.http.token", &token, RUNTIME(http.token)},
 
     {"rondo.pools.*.core-size", &core_threads, POOL(core_size)},
     {"rondo.pools.*.max-size", &threads, POOL(max_size)},
@@ -108,12 +128,15 @@ const struct rondo__key rondo__keys[] = {
     {"spring.task.execution.pool.keep-alive", &timeout, POOL(keep_alive), .pool = "default"},
     {"spring.task.execution.pool.allow-core-thread-timeout", &flag, POOL(core_times_out), .pool = "default"},
     {"spring.task.execution.thread-name-prefix", &text, POOL(thread_prefix), .pool = "default"},
-    {"spring.task.execution.shutdown.await-termination-period", &timeout, RUNTIME(execution_drain)},
-    {"spring.task.scheduling.pool.size", &threads, POOL(core_size), .pool = "scheduling"},
+    {"spring.task.execution.shutdown.await-termination-period", &timeout, RUNTIME(execution_drain),
+     .implies = "rondo.close-timeout"},
+    {"spring.task.scheduling.pool.size", &threads, POOL(core_size), .pool = "scheduling",
+     .implies = "max-size"},
     {"spring.task.scheduling.thread-name-prefix", &text, POOL(thread_prefix), .pool = "scheduling"},
-    {"spring.task.scheduling.shutdown.await-termination-period", &timeout, RUNTIME(scheduling_drain)},
+    {"spring.task.scheduling.shutdown.await-termination-period", &timeout, RUNTIME(scheduling_drain),
+     .implies = "rondo.close-timeout"},
     {"management.server.port", &port, RUNTIME(http.port), .fallback = "-1"},
-    {"management.server.address", &text, RUNTIME(http.address), .fallback = "127.0.0.1"},
+    {"management.server.address", &address, RUNTIME(http.address), .fallback = "127.0.0.1"},
     {"management.endpoints.web.exposure.include", &list, RUNTIME(http.expose), .fallback = "*"},
     {"management.endpoints.web.exposure.exclude", &list, RUNTIME(hidden_endpoints)},
 

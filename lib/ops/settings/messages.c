@@ -6,18 +6,16 @@
 
 #define MAX_SHOWN 150 /* of a path and of a key, which leaves room for the cure */
 
-/* A key is cut at a colon or an equals sign, as what follows is a value, and perhaps a secret. */
 static int describe_place(char *message, const struct rondo__origin *origin)
 {
     const char *file = origin->file ? origin->file : "the environment";
     const char *key = origin->key ? origin->key : "";
     size_t hidden = strlen(file) > MAX_SHOWN ? strlen(file) - MAX_SHOWN : 0;
-    size_t shown = strchr(key, '[') ? strlen(key) : strcspn(key, ":=");
     char line[16] = "";
     if (origin->line)
         snprintf(line, sizeof line, ":%d", origin->line);
     return snprintf(message, RONDO__MESSAGE_SIZE, "%s%s%s: %.*s%s", hidden ? "..." : "",
-                    file + hidden, line, shown < MAX_SHOWN ? (int)shown : MAX_SHOWN, key,
+                    file + hidden, line, MAX_SHOWN, key,
                     *key ? ": " : "");
 }
 

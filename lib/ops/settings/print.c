@@ -40,14 +40,13 @@ static bool is_first_name(const struct rondo__key *key)
     return first == key;
 }
 
-/* The setting behind a field that has none of its own, but got its value from another. */
+/* The key of Spring's that gave a field its value, where that has no setting of its own. */
 static const struct rondo__setting *source_of(const struct rondo__group *group,
                                               const struct rondo__key *key, int64_t number)
 {
-    if (strcmp(key->path, "rondo.close-timeout") != 0)
-        return NULL;
     for (const struct rondo__setting *each = group->settings; each; each = each->next)
-        if (strstr(each->key->path, "termination-period") && each->value.number == number)
+        if (each->key->implies && strcmp(each->key->implies, rondo__key_tail(key)) == 0 &&
+            each->value.number == number)
             return each;
     return NULL;
 }
@@ -72,7 +71,7 @@ static void print_group(const struct rondo__group *group, const void *fields, FI
 {
     fputc('\n', out);
     for (const struct rondo__key *key = rondo__keys; key->path; key++)
-        if (key->size && key->scope == group->scope && is_first_name(key))
+        if (key->size && key->scope == group->scope && !key->implies && is_first_name(key))
             print_key(group, key, fields, out);
 }
 

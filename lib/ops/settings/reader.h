@@ -13,8 +13,8 @@
 #define RONDO__MAX_FILE_SIZE (1 << 20)
 #define RONDO__MAX_DEPTH 64        /* of mappings and lists, aliases followed */
 #define RONDO__MAX_TEXT 4096       /* bytes in any key, and in a value of ours */
-#define RONDO__MAX_STEPS 1000000   /* keys, list items and placeholders, aliases followed */
-#define RONDO__MAX_BYTES (1 << 25) /* of those, each key at its full length */
+#define RONDO__MAX_STEPS 250000   /* keys, list items and placeholders, aliases followed */
+#define RONDO__MAX_BYTES (1 << 24) /* of those, each key at its full length */
 
 struct rondo__node {
     enum {
@@ -77,10 +77,10 @@ int rondo__make_visible(struct rondo__reader *reader, const struct rondo__docume
 bool rondo__look_up(const struct rondo__reader *reader, const char *key,
                     struct rondo__property *found);
 
-/* False if "NAME=value" is not that. */
+/* Splits an entry of the environment. False if it has no "=". */
 bool rondo__read_variable(const char *entry, struct rondo__word *name, const char **value);
 
-/* Its value with the placeholders filled in. */
+/* Its value with the placeholders filled in, and without blanks at either end. */
 int rondo__resolve(struct rondo__reader *reader, const struct rondo__property *property,
                    const char **value);
 

@@ -1,7 +1,6 @@
 #include "settings/reader.h"
 
 #include <rondo/extend.h>
-#include <string.h>
 #include <sys/param.h>
 
 #define IN_JOB(field) offsetof(struct rondo__job_fields, options.field)
@@ -78,7 +77,7 @@ static void fix_scheduler_size(const struct rondo__group *group, rondo_pool_opti
 {
     const struct rondo__setting *size =
         rondo__setting_at(group, offsetof(rondo_pool_options, core_size));
-    if (size && size->key->pool && strcmp(group->name, "scheduling") == 0 &&
+    if (size && size->key->implies &&
         !rondo__setting_at(group, offsetof(rondo_pool_options, max_size)))
         options->max_size = options->core_size;
 }
@@ -135,6 +134,14 @@ static void replace_trigger(const struct rondo__group *group, const struct rondo
         options->zone = NULL;
 }
 
+/* rondo_job_check() leaves the retry out. */
+static int check_job(const rondo_job_options *options)
+{
+    if (options->retry.max_delay > 0 && options->retry.max_delay < options->retry.first_delay)
+        return rondo_fail(-EINVAL, "retry.max_delay is below first_delay: raise it");
+    return rondo_job_check(options);
+}
+
 int rondo__apply_to_job(const struct rondo__group *group, struct rondo__job_fields *fields)
 {
     const struct rondo__setting *trigger = NULL;
@@ -148,14 +155,14 @@ int rondo__apply_to_job(const struct rondo__group *group, struct rondo__job_fiel
         outranks(rondo__setting_at(group, IN_JOB(when_missed)),
                  rondo__setting_at(group, IN_JOB(catch_up_limit))))
         fields->options.catch_up_limit = 0;
-    error = rondo_job_check(&fields->options);
+    error = check_job(&fields->options);
     return error ? rondo__blame(group, error) : 0;
 }
 
 int rondo__apply_to_any_job(const struct rondo__group *group, struct rondo__job_fields *fields)
 {
     *fields = (struct rondo__job_fields){
-        .options = {.cron = "-", .zone = "UTC", .when_missed = RONDO_CATCH_UP},
+        .options = {.cron = "-",  .when_missed = RONDO_CATCH_UP},
     };
     return rondo__apply_to_job(group, fields);
 }

@@ -79,13 +79,9 @@ bool rondo__value_parse(const struct rondo__kind *kind, const char *text, union 
 {
     value->text = text;
     if (kind->form < RONDO__REAL)
-        return true;
-    char bare[64];
-    struct rondo__word trimmed = rondo__trimmed(rondo__whole(text));
-    if ((size_t)snprintf(bare, sizeof bare, "%.*s", RONDO__WORD(trimmed)) >= sizeof bare)
-        return false;
-    return kind->form == RONDO__REAL ? parse_real(kind, bare, &value->real)
-                                     : parse_name_or_number(kind, bare, &value->number);
+        return !kind->accepts || kind->accepts(text);
+    return kind->form == RONDO__REAL ? parse_real(kind, text, &value->real)
+                                     : parse_name_or_number(kind, text, &value->number);
 }
 
 void rondo__value_store(const struct rondo__kind *kind, union rondo__value value, void *field,

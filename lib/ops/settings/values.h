@@ -23,6 +23,7 @@ struct rondo__kind {
         RONDO__BYTES,
     } form;
     const char *advice; /* what to write instead of a bad value */
+    bool (*accepts)(const char *text); /* narrows down a text */
     int64_t least;
     int64_t most;
     const struct rondo__named_value *names; /* the first for a number is the one that is shown */

@@ -1,0 +1,33 @@
+reading_dep = declare_dependency(
+  link_with: static_library(
+    'settings-support',
+    files('reading.c', 'target.c'),
+    dependencies: [support_args, settings_dep],
+  ),
+  compile_args: '-DSAMPLE="@0@/application.yml"'.format(meson.current_source_dir()),
+  dependencies: [settings_dep, rondo_dep],
+)
+
+reading = {'backends': [''], 'library': reading_dep}
+cmocka_suites += {
+  'ops/settings/layers': reading,
+  'ops/settings/properties': reading + {'slow': true},
+  'ops/settings/refusals': reading,
+  'ops/settings/syntax': reading,
+}
+if is_variable('client_dep')
+  cmocka_suites += {'ops/settings/open': {'backends': [''], 'library': client_dep}}
+endif
+
+test('ops/settings/check', find_program('check'), args: rondo_command, suite: 'quick')
+
+if get_option('b_sanitize') == 'none'
+  test(
+    'ops/settings/fuzz',
+    fuzz,
+    args: ['settings', meson.current_build_dir(), '15'],
+    depends: rondo_libraries.get_shared_lib(),
+    suite: 'slow',
+    timeout: 180,
+  )
+endif
