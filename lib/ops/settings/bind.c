@@ -208,8 +208,8 @@ static int read_value(struct binder *binder, struct rondo__setting *setting)
         return error;
     if (setting->source->is_list && kind->form != RONDO__LIST)
         return RONDO__REFUSE(&setting->origin, "this takes one value, not a list");
-    setting->is_empty = !*text &&
-                        !(kind->form == RONDO__LIST && setting->key->scope == RONDO__OF_RUNTIME);
+    setting->is_empty =
+        !*text && !(kind->form == RONDO__LIST && setting->key->scope == RONDO__OF_RUNTIME);
     if (setting->is_empty || rondo__value_parse(kind, text, &setting->value))
         return 0;
     if (kind->form == RONDO__SECRET)

@@ -35,7 +35,7 @@ struct rondo__key {
     size_t offset;        /* of the field; keys that share one are names for the same setting */
     size_t size;          /* 0: there is no field */
     const char *pool;     /* whose field it is, if the path does not say */
-    const char *implies; /* the tail of a key that settings.c sets from this one, if it is unset */
+    const char *implies;  /* the tail of a key that settings.c sets from this one, if it is unset */
     const char *fallback; /* the default, for `rondo check` to show */
     const char *notice;   /* why it has no effect */
     const char *harmless; /* the value that needs no notice */

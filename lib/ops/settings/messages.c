@@ -15,8 +15,7 @@ static int describe_place(char *message, const struct rondo__origin *origin)
     if (origin->line)
         snprintf(line, sizeof line, ":%d", origin->line);
     return snprintf(message, RONDO__MESSAGE_SIZE, "%s%s%s: %.*s%s", hidden ? "..." : "",
-                    file + hidden, line, MAX_SHOWN, key,
-                    *key ? ": " : "");
+                    file + hidden, line, MAX_SHOWN, key, *key ? ": " : "");
 }
 
 __attribute__((format(printf, 3, 0))) static void

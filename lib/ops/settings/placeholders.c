@@ -172,7 +172,8 @@ int rondo__resolve(struct rondo__reader *reader, const struct rondo__property *p
     int error = expand(&expansion, rondo__whole(property->value));
     if (error)
         return error;
-    struct rondo__word text = rondo__trimmed((struct rondo__word){expansion.text, expansion.length});
+    struct rondo__word text =
+        rondo__trimmed((struct rondo__word){expansion.text, expansion.length});
     *value = rondo__arena_print(&reader->settings->arena, "%.*s", RONDO__WORD(text));
     return *value ? 0 : -ENOMEM;
 }

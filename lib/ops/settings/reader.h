@@ -13,7 +13,7 @@
 #define RONDO__MAX_FILE_SIZE (1 << 20)
 #define RONDO__MAX_DEPTH 64        /* of mappings and lists, aliases followed */
 #define RONDO__MAX_TEXT 4096       /* bytes in any key, and in a value of ours */
-#define RONDO__MAX_STEPS 250000   /* keys, list items and placeholders, aliases followed */
+#define RONDO__MAX_STEPS 250000    /* keys, list items and placeholders, aliases followed */
 #define RONDO__MAX_BYTES (1 << 24) /* of those, each key at its full length */
 
 struct rondo__node {

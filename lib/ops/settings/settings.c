@@ -162,7 +162,7 @@ int rondo__apply_to_job(const struct rondo__group *group, struct rondo__job_fiel
 int rondo__apply_to_any_job(const struct rondo__group *group, struct rondo__job_fields *fields)
 {
     *fields = (struct rondo__job_fields){
-        .options = {.cron = "-",  .when_missed = RONDO_CATCH_UP},
+        .options = {.cron = "-", .when_missed = RONDO_CATCH_UP},
     };
     return rondo__apply_to_job(group, fields);
 }

@@ -22,7 +22,7 @@ struct rondo__kind {
         RONDO__DURATION,
         RONDO__BYTES,
     } form;
-    const char *advice; /* what to write instead of a bad value */
+    const char *advice;                /* what to write instead of a bad value */
     bool (*accepts)(const char *text); /* narrows down a text */
     int64_t least;
     int64_t most;

@@ -2,12 +2,17 @@
 
 static char origin[64];
 
+void talk_to(const char *host, int port)
+{
+    snprintf(origin, sizeof origin, "http://%s:%d", host, port);
+}
+
 int serve_with(rondo_http_options options)
 {
     int port = 0;
     assert_ok(rondo_http_serve(runtime(), &options, &port));
     bool is_v6 = options.address && strchr(options.address, ':');
-    snprintf(origin, sizeof origin, "http://%s:%d", is_v6 ? "[::1]" : "127.0.0.1", port);
+    talk_to(is_v6 ? "[::1]" : "127.0.0.1", port);
     return port;
 }
 

@@ -16,6 +16,9 @@
 #define serve(...) serve_with((rondo_http_options){__VA_ARGS__})
 int serve_with(rondo_http_options options);
 
+/* For an endpoint that was started in another way. */
+void talk_to(const char *host, int port);
+
 struct request {
     const char *path;
     const char *method; /* default GET */

@@ -16,7 +16,8 @@ TEST(the_environment_beats_the_file_in_either_spelling)
 
 TEST(a_variable_finds_its_pool_or_job)
 {
-    assert_gives("bulkMail.nice: 2", "rondo.pools.bulkMail.nice: 1", "RONDO_POOLS_BULK_MAIL_NICE=2");
+    assert_gives("bulkMail.nice: 2", "rondo.pools.bulkMail.nice: 1",
+                 "RONDO_POOLS_BULK_MAIL_NICE=2");
     assert_gives("new-one.max-size: 3", "", "RONDO_POOLS_NEW_ONE_MAXSIZE=3");
     assert_gives("jobs.j.retry.jitter: 1", "", "RONDO_JOBS_J_RETRY_JITTER=1");
 }
@@ -67,13 +68,15 @@ TEST(the_file_can_activate_profiles)
     assert_gives("nice: 2", "spring.profiles.default: prod" PROD);
     assert_gives("nice: 2", "spring.profiles: {active: a, include: [prod]}" PROD);
     assert_gives("nice: 2", "spring.profiles: {active: a, group: {a: [b], b: 'a,prod'}}" PROD);
-    assert_gives("nice: 1", NICE "1\nspring.profiles.active: prod" PROD, "SPRING_PROFILES_ACTIVE=a");
+    assert_gives("nice: 1", NICE "1\nspring.profiles.active: prod" PROD,
+                 "SPRING_PROFILES_ACTIVE=a");
     assert_gives("nice: 1", NICE "1\n---\nspring.profiles: old\n" NICE "2");
 }
 
 TEST(a_document_may_be_for_a_platform)
 {
-    const char *yaml = NICE "1\n---\nspring.config.activate.on-cloud-platform: kubernetes\n" NICE "2";
+    const char *yaml =
+        NICE "1\n---\nspring.config.activate.on-cloud-platform: kubernetes\n" NICE "2";
     assert_gives("nice: 1", yaml);
     assert_gives("nice: 2", yaml, "KUBERNETES_SERVICE_HOST=a");
 }

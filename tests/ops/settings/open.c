@@ -27,13 +27,8 @@ static rondo_pool_stats stats_named(const char *name)
     return stats_of(rondo_pool_find(runtime(), name));
 }
 
-static int do_nothing(void *arg)
-{
-    (void)arg;
-    return 0;
-}
-
-#define try_job(job, ...) rondo_schedule(runtime(), job, &(rondo_job_options){.fn = do_nothing, __VA_ARGS__})
+#define schedule(job, ...)                                                                         \
+    rondo_schedule(runtime(), job, &(rondo_job_options){.fn = do_nothing, __VA_ARGS__})
 
 static uint64_t runs_in(rondo_job *job, int64_t duration)
 {
@@ -68,7 +63,8 @@ TEST(the_file_replaces_the_trigger_and_pool_of_a_job)
 {
     assert_ok(open_yaml("rondo: {pools.own: {}, jobs.report: {fixed-rate: 1s, pool: own}}"));
     rondo_job *job;
-    assert_ok(try_job(&job, .name = "report", .cron = "@yearly", .zone = "UTC", .initial_delay = RONDO_S(1)));
+    assert_ok(schedule(&job, .name = "report", .cron = "@yearly", .zone = "UTC",
+                       .initial_delay = RONDO_S(1)));
     assert_int_equal(runs_in(job, RONDO_MS(3500)), 3);
     assert_int_equal(stats_named("own").completed, 3);
     close_runtime();
@@ -82,15 +78,17 @@ TEST(a_variable_alone_can_turn_a_job_off)
     unsetenv("RONDO_JOBS_NIGHTLYREPORT_CRON");
     assert_ok(error);
     rondo_job *job;
-    assert_ok(try_job(&job, .name = "nightly-report", .fixed_rate = RONDO_S(1)));
+    assert_ok(schedule(&job, .name = "nightly-report", .fixed_rate = RONDO_S(1)));
     assert_int_equal(runs_in(job, RONDO_S(3)), 0);
 }
 
 TEST(what_does_not_suit_a_job_is_traced_to_its_line)
 {
     assert_ok(open_yaml("rondo.jobs:\n  a.pool: mial\n  b.zone: UTC"));
-    assert_fails(try_job(NULL, .name = "a", .cron = "-"), -ENOENT, ":2: rondo.jobs.a.pool: there is no");
-    assert_fails(try_job(NULL, .name = "b", .fixed_rate = RONDO_S(1)), -EINVAL, ":3: rondo.jobs.b.zone");
+    assert_fails(schedule(NULL, .name = "a", .cron = "-"), -ENOENT,
+                 ":2: rondo.jobs.a.pool: there is no");
+    assert_fails(schedule(NULL, .name = "b", .fixed_rate = RONDO_S(1)), -EINVAL,
+                 ":3: rondo.jobs.b.zone");
 }
 
 TEST(a_job_that_nobody_claims_is_reported_once_after_a_minute)
@@ -113,7 +111,8 @@ TEST(or_else_at_the_close)
 TEST(a_failure_leaves_nothing_behind)
 {
     rondo_runtime *rt;
-    assert_fails(rondo_open_config(&rt, "/nonexistent.yml", NULL), -ENOENT, "/nonexistent.yml: No such");
+    assert_fails(rondo_open_config(&rt, "/nonexistent.yml", NULL), -ENOENT,
+                 "/nonexistent.yml: No such");
     assert_null(rt);
     assert_fails(rondo_open_config(&rt, NULL, NULL), -EINVAL, "yaml_path is NULL");
     assert_fails(open_yaml("rondo.jobs.a.cron: x"), -EINVAL, ":1: rondo.jobs.a.cron");
@@ -138,14 +137,16 @@ TEST(a_port_starts_the_endpoint_with_its_exposure_and_token)
     int holder = reserve_port(&port);
     assert_ok(open_yaml(text_of("management.server.port: %d\nrondo.http.token: " TOKEN "\n"
                                 "management.endpoints.web.exposure:\n"
-                                "  include: [health, metrics, rondo]\n  exclude: metrics", port)));
+                                "  include: [health, metrics, rondo]\n  exclude: metrics",
+                                port)));
     close(holder);
     talk_to("127.0.0.1", port);
     assert_int_equal(get("/actuator/health").status, 200);
     assert_int_equal(get("/actuator/metrics").status, 404);
     assert_int_equal(get("/actuator/prometheus").status, 404);
     assert_int_equal(post("/actuator/rondo/jobs/pause?name=none").status, 401);
-    assert_int_equal(post("/actuator/rondo/jobs/pause?name=none", .header = AUTHORIZED).status, 404);
+    assert_int_equal(post("/actuator/rondo/jobs/pause?name=none", .header = AUTHORIZED).status,
+                     404);
 }
 
 TEST(a_port_in_use_is_traced_to_its_line)
@@ -153,6 +154,7 @@ TEST(a_port_in_use_is_traced_to_its_line)
     int port;
     int holder = reserve_port(&port);
     assert_int_equal(listen(holder, 1), 0);
-    assert_fails(open_yaml(text_of("management.server.port: %d", port)), -EADDRINUSE, ":1: management.server.port: cannot listen");
+    assert_fails(open_yaml(text_of("management.server.port: %d", port)), -EADDRINUSE,
+                 ":1: management.server.port: cannot listen");
     close(holder);
 }

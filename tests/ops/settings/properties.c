@@ -33,7 +33,8 @@ static void append_respelt(struct file *file, const char *key)
     static const char *const dashes[] = {"-", "_", ""};
     for (int depth = 0; *key; key++)
         if (*key == '.' && random_one_in(file->random, 2))
-            append(file, ":%s\n%*s", random_one_in(file->random, 4) ? " # 注释\r" : "", 2 * ++depth, "");
+            append(file, ":%s\n%*s", random_one_in(file->random, 4) ? " # 注释\r" : "", 2 * ++depth,
+                   "");
         else if (*key == '-')
             append(file, "%s%c", dashes[random_between(file->random, 0, 2)], *++key & ~0x20);
         else
@@ -80,13 +81,15 @@ static void check_one_file(struct random *random)
     struct file disguised = {.random = random};
     for (const struct row *row = rows; row < rows + COUNT(rows); row++) {
         char value[32];
-        snprintf(value, sizeof value, "%d%s", random_between(random, row->least, row->most), row->unit);
+        snprintf(value, sizeof value, "%d%s", random_between(random, row->least, row->most),
+                 row->unit);
         append(&plain, "%s: %s\n", row->key, value);
         add_disguised(&disguised, row->key, value);
     }
     char *reports[3];
     assert_ok(report_on(plain.text, strlen(plain.text), NULL, &reports[0]));
-    assert_ok(report_on(disguised.text, strlen(disguised.text), disguised.environment, &reports[1]));
+    assert_ok(
+        report_on(disguised.text, strlen(disguised.text), disguised.environment, &reports[1]));
     assert_ok(report_on(reports[0], strlen(reports[0]), NULL, &reports[2]));
     for (int i = 0; i < COUNT(reports); i++)
         strip_comments(reports[i]);
@@ -113,7 +116,8 @@ TEST(a_damaged_file_is_read_or_refused_clearly)
     for (int round = quick_or_slow(500, 50000); round > 0; round--) {
         memcpy(bytes, whole, (size_t)size);
         for (int slips = random_between(&random, 1, 3); slips > 0; slips--)
-            bytes[random_between(&random, 0, size - 1)] = (uint8_t)signs[random_between(&random, 0, COUNT(signs) - 1)];
+            bytes[random_between(&random, 0, size - 1)] =
+                (uint8_t)signs[random_between(&random, 0, COUNT(signs) - 1)];
         fuzz_settings(bytes, (size_t)size);
     }
 }

@@ -6,7 +6,8 @@ const char *report_with(const char *yaml, size_t size, char *const *environment)
 {
     char *text;
     int error = report_on(yaml, size, environment, &text);
-    const char *kept = error ? repeated("error: ", rondo_error(), 1, "") : repeated(text, "", 0, "");
+    const char *kept =
+        error ? repeated("error: ", rondo_error(), 1, "") : repeated(text, "", 0, "");
     free(text);
     return kept;
 }

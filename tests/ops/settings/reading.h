@@ -11,7 +11,8 @@
 #define report(yaml, ...) report_with(yaml, strlen(yaml), VARIABLES(__VA_ARGS__))
 const char *report_with(const char *yaml, size_t size, char *const *environment);
 
-/* assert_gives("a.core-size: 2", yaml, "X=1"): a line of the report ends so, but for its comment. */
+/* assert_gives("a.core-size: 2", yaml, "X=1"): a line of the report ends so, but for its comment.
+ */
 #define assert_gives(line, ...) assert_contains(report(__VA_ARGS__), line "  #")
 
 #define assert_error(words, ...) assert_contains(error_in(report(__VA_ARGS__)), words)

@@ -24,7 +24,8 @@ TEST(a_bad_value_gets_the_good_ones)
     const char *sizes[] = {"-1", "1.5", "010", "ten", "16385", "99999999999999999999", "1 2"};
     for (int i = 0; i < COUNT(sizes); i++)
         assert_error("will not do: use 0 to 16384", repeated(POOL "core-size: ", sizes[i], 1, ""));
-    assert_error(":1: " POOL "keep-alive: \"1.5s\" will not do: use a whole", POOL "keep-alive: 1.5s");
+    assert_error(":1: " POOL "keep-alive: \"1.5s\" will not do: use a whole",
+                 POOL "keep-alive: 1.5s");
     assert_error("use caller-runs, reject", POOL "when-full: drop");
     assert_error("true or false", POOL "grow-first: -1");
     assert_error("0 to 1", JOB "retry.jitter: nan");
@@ -38,25 +39,32 @@ TEST(a_bad_value_gets_the_good_ones)
 
 TEST(an_impossible_combination_names_its_line_in_the_words_of_the_file)
 {
-    assert_error(":2: " POOL "maxSize: max-size 2 is below core-size 4", POOL "core-size: 4\n" POOL "maxSize: 2");
+    assert_error(":2: " POOL "maxSize: max-size 2 is below core-size 4",
+                 POOL "core-size: 4\n" POOL "maxSize: 2");
     assert_error("or use discard", POOL "queue-capacity: 0\n" POOL "when-full: discard-oldest");
-    assert_error("never be reached", "spring.task.execution.pool: {core-size: 1, max-size: 2, queue-capacity: unbounded}");
+    assert_error(
+        "never be reached",
+        "spring.task.execution.pool: {core-size: 1, max-size: 2, queue-capacity: unbounded}");
     assert_error(":2: " JOB "fixed-rate: cron is set too", JOB "cron: '-'\n" JOB "fixed-rate: 1s");
     assert_error(":2: " JOB "zone: ", JOB "fixed-rate: 1s\n" JOB "zone: UTC");
     assert_error(":2: " JOB "zone: ", JOB "cron: '@daily'\n" JOB "zone: Mars/Olympus");
     assert_error(":2: " JOB "cron: ", JOB "paused: no\n" JOB "cron: 0 2 * * *");
-    assert_error(":2: " JOB "retry.max-delay: ", JOB "retry.first-delay: 2s\n" JOB "retry.max-delay: 1s");
+    assert_error(":2: " JOB "retry.max-delay: ",
+                 JOB "retry.first-delay: 2s\n" JOB "retry.max-delay: 1s");
 }
 
 TEST(a_setting_stands_once_in_a_document)
 {
-    assert_error(":2: " POOL "max_size: line 1 sets this too", POOL "maxSize: 1\n" POOL "max_size: 2");
-    assert_error("line 1 sets", "spring.task.execution.pool.max-size: 9\nrondo.pools.default.max-size: 9");
+    assert_error(":2: " POOL "max_size: line 1 sets this too",
+                 POOL "maxSize: 1\n" POOL "max_size: 2");
+    assert_error("line 1 sets",
+                 "spring.task.execution.pool.max-size: 9\nrondo.pools.default.max-size: 9");
 }
 
 TEST(bad_yaml_gets_a_cure)
 {
-    assert_error(":2: found character that cannot start any token: indent with spaces", "a:\n\tb: 1");
+    assert_error(":2: found character that cannot start any token: indent with spaces",
+                 "a:\n\tb: 1");
     assert_error("starts with * or & in quotes", JOB "cron: */5 * * * * *");
     assert_error("from line 1: close the quotes", "a: \"b\nc: d\n");
     assert_error("not a mapping", "server.port=1");
@@ -72,7 +80,8 @@ TEST(a_placeholder_must_end_in_a_value)
 }
 
 /* Each of 12 levels mentions the one before it ten times. */
-static const char *bomb(const char *first, const char *opening, const char *mention, const char *closing)
+static const char *bomb(const char *first, const char *opening, const char *mention,
+                        const char *closing)
 {
     const char *yaml = first;
     for (int level = 1; level <= 12; level++) {
@@ -102,10 +111,17 @@ TEST(nesting_and_expansion_have_limits)
 TEST(a_secret_is_never_shown)
 {
     const char *files[] = {
-        "rondo.http.token: hunter2",      "rondo.http.tokn: hunter2",     "rondo.http:\n  token:hunter2",
-        "rondo.http: {token:hunter2}",    "rondo.http.token: *hunter2",   "rondo.http.token: ${hunter2}",
-        "rondo.http.token: !hunter2",     "rondo.http.token: [hunter2]",  "rondo.http.token: hunter2é",
-        "rondo.http.token: {hunter2}",    "rondo.http: {token:hunter2[a.b]}",
+        "rondo.http.token: hunter2",
+        "rondo.http.tokn: hunter2",
+        "rondo.http:\n  token:hunter2",
+        "rondo.http: {token:hunter2}",
+        "rondo.http.token: *hunter2",
+        "rondo.http.token: ${hunter2}",
+        "rondo.http.token: !hunter2",
+        "rondo.http.token: [hunter2]",
+        "rondo.http.token: hunter2é",
+        "rondo.http.token: {hunter2}",
+        "rondo.http: {token:hunter2[a.b]}",
         "rondo.http.token: hunter2\n" POOL "nice: ${rondo.http.token}",
     };
     for (int i = 0; i < COUNT(files); i++)

@@ -8,7 +8,8 @@
 TEST(a_real_file_gives_its_values_and_their_lines)
 {
     const char *text = report(sample(SAMPLE));
-    assert_contains(text, "default.core-size: 3  # " FILE_NAME ":25: spring.task.execution.pool.core-size\n");
+    assert_contains(text, "default.core-size: 3  # " FILE_NAME
+                          ":25: spring.task.execution.pool.core-size\n");
     assert_contains(text, "default.thread-prefix: \"orders-\"");
     assert_contains(text, "default.when-full: caller-runs  # default\n");
     assert_contains(text, "scheduling.max-size: 2  # " FILE_NAME ":32");
@@ -34,8 +35,9 @@ static const char *report_in(const char *encoding, const char *yaml)
 
 TEST(the_encoding_and_the_line_ends_change_nothing)
 {
-    const char *clean = report("# 线程池\nv: @a.b@\nrondo.pools:\n  订单:\n    core-size: 2 # 核心\n");
-    const char *saved = "\xef\xbb\xbf# 线程池\r\nv: @a.b@\r\nrondo.pools:\r\n  订单:\r\n    core-size: 2 # 核心";
+    const char *clean = report("# 线程池\nv: 1\nrondo.pools:\n  订单:\n    core-size: 2 # 核心\n");
+    const char *saved =
+        "\xef\xbb\xbf# 线程池\r\nv: 1\r\nrondo.pools:\r\n  订单:\r\n    core-size: 2 # 核心";
     assert_contains(clean, "\"rondo.pools.订单.core-size\": 2  # " FILE_NAME ":5\n");
     assert_string_equal(report(saved), clean);
     assert_string_equal(report_in("UTF-16LE", saved), clean);
@@ -45,17 +47,25 @@ TEST(the_encoding_and_the_line_ends_change_nothing)
 
 TEST(files_without_settings_give_the_defaults)
 {
-    const char *files[] = {"\n", "# nothing", "---\n---\n", "{}", "~", "rondo:", "spring:\n  task:\n    execution: {}",
-                           "spring.task.execution.pool.core-size:", "rondo.pools.default.max-size: null"};
+    const char *files[] = {"\n",
+                           "# nothing",
+                           "---\n---\n",
+                           "{}",
+                           "~",
+                           "rondo:",
+                           "spring:\n  task:\n    execution: {}",
+                           "spring.task.execution.pool.core-size:",
+                           "rondo.pools.default.max-size: null"};
     for (int i = 0; i < COUNT(files); i++)
         assert_string_equal(report(files[i]), report(""));
 }
 
 TEST(other_programs_may_write_what_they_like)
 {
-    assert_string_equal(report("a: ${NO}\na: ${\nb: !x [1, {c: d}]\n? [e]\n: @f.g@-@h@\nspring: {x: 1}\n"
-                               "spring: {y: &y 2, z: &y \"\\0\"}\nmanagement.endpoint.health.x: 1"),
-                        report(""));
+    assert_string_equal(
+        report("a: ${NO}\na: ${\nb: !x [1, {c: d}]\n? [e]\n: @f.g@-@h@\nspring: {x: 1}\n"
+               "spring: {y: &y 2, z: &y \"\\0\"}\nmanagement.endpoint.health.x: 1"),
+        report(""));
 }
 
 TEST(an_empty_section_makes_a_pool_with_the_defaults)
@@ -101,7 +111,8 @@ TEST(a_merge_yields_to_own_keys_and_to_earlier_merges)
 
 TEST(a_merge_is_shallow)
 {
-    const char *text = report("x: &x {retry: {attempts: 3}}\nrondo.jobs.j: {<<: *x, retry: {jitter: 1}}");
+    const char *text =
+        report("x: &x {retry: {attempts: 3}}\nrondo.jobs.j: {<<: *x, retry: {jitter: 1}}");
     assert_contains(text, "retry.jitter: 1");
     assert_int_equal(count_in(text, "attempts"), 0);
 }
@@ -113,13 +124,15 @@ TEST(spring_keys_without_a_meaning_get_one_notice_each)
                               "---\nspring.threads.virtual.enabled: on");
     assert_int_equal(count_in(text, "notice"), 3);
     assert_contains(text, ":6: spring.threads.virtual.enabled: no effect: C libraries block");
-    assert_contains(text, ":3: spring.task.execution.shutdown.await-termination: no effect: Rondo drains");
+    assert_contains(
+        text, ":3: spring.task.execution.shutdown.await-termination: no effect: Rondo drains");
     assert_string_equal(report("spring.threads.virtual.enabled: false"), report(""));
 }
 
 TEST(a_slip_in_a_section_gets_a_notice)
 {
-    assert_contains(report("spring.tasks.execution.pool.core-size: 1"), "ignored: did you mean spring.task.execution.pool.core-size?");
+    assert_contains(report("spring.tasks.execution.pool.core-size: 1"),
+                    "ignored: did you mean spring.task.execution.pool.core-size?");
     assert_contains(report("rnodo.pools.a.nice: 1"), "did you mean rondo.pools.a.nice?");
     assert_contains(report("", "SPRING_TASK_EXECUTION_POOL_CORSIZE=1"), "CORSIZE: ignored");
     assert_contains(report("rondo.jobs.j.pool: mial"), "rondo.pools has no \"mial\"");
