@@ -28,3 +28,4 @@ overload = executable(
 )
 
 test('overload', find_program('smoke-test'), args: overload, suite: 'bench', timeout: 120)
+test('size', find_program('size-test'), args: [overload, rondo_command], suite: 'bench', timeout: 120)

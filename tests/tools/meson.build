@@ -4,3 +4,7 @@ test(
   args: [rondo_command, meson.project_version()],
   suite: 'quick',
 )
+
+if rondo_ops_dep.found()
+  test('tools/sizes', find_program('sizes'), args: rondo_command, suite: 'quick', timeout: 120)
+endif
