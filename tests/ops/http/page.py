@@ -79,11 +79,12 @@ class Page(ShopTest):
         self.assertEqual(self.complaints(), [])
 
     def test_names_and_failures_stay_text(self):
-        self.visit(1, 1)
+        self.visit(1, 1, "secret")
         self.assertIn(AWKWARD_NAME, self.names("pools"))
-        self.assertIn(AWKWARD_NAME, self.names("jobs"))
-        failing = self.entry("jobs", "fetch-rates")
-        self.eventually(lambda: text(failing, "message") == "<b>502</b> from the caf\ufffd")
+        self.find("#token").send_keys("secret")
+        job = self.entry("jobs", AWKWARD_NAME)
+        part(job, "run").click()
+        self.eventually(lambda: text(job, "message") == "<b>no</b> caf\ufffd")
         self.assertEqual(self.browser.find_elements(By.CSS_SELECTOR, "main img, td b"), [])
 
     def test_without_a_token_it_offers_no_changes(self):
@@ -93,8 +94,8 @@ class Page(ShopTest):
             self.assertFalse(part(self.browser, name).is_displayed())
 
     def test_a_job_is_paused_run_and_resumed_with_the_token(self):
-        self.visit(0, 1, "secret")
-        job = self.entry("jobs", AWKWARD_NAME)
+        self.visit(0, 0, "secret")
+        job = self.entry("jobs", "reconcile")
         part(job, "pause").click()
         self.eventually(lambda: "token" in self.find("#notice").text)
         self.find("#notice").click()

@@ -141,6 +141,36 @@ TEST(a_connection_past_the_limit_is_closed)
     eventually(get(HEALTH).status == 200);
 }
 
+static size_t stall(const char *bytes, size_t size, size_t count, void *stalled)
+{
+    (void)bytes, (void)size, (void)count;
+    *(bool *)stalled = true;
+    return CURL_WRITEFUNC_PAUSE;
+}
+
+/* The scrape is 8 MB, which is more than the sockets hold. */
+TEST(a_client_that_stops_reading_and_leaves_disturbs_no_other)
+{
+    for (int i = 0; i < 3000; i++)
+        assert_ok(rondo_schedule(
+            runtime(), NULL,
+            &(rondo_job_options){.name = text_of("%0250d", i), .fn = do_nothing, .cron = "-"}));
+    bool stalled = false;
+    CURL *curl = curl_easy_init();
+    curl_easy_setopt(curl, CURLOPT_URL, text_of("127.0.0.1:%d/actuator/prometheus", serve()));
+    curl_easy_setopt(curl, CURLOPT_PROXY, "");
+    curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, stall);
+    curl_easy_setopt(curl, CURLOPT_WRITEDATA, &stalled);
+    CURLM *transfers = curl_multi_init();
+    curl_multi_add_handle(transfers, curl);
+    eventually(curl_multi_perform(transfers, &(int){0}) == CURLM_OK && stalled);
+    assert_int_equal(get(HEALTH).status, 200);
+    curl_multi_remove_handle(transfers, curl);
+    curl_easy_cleanup(curl);
+    curl_multi_cleanup(transfers);
+    assert_contains(get("/actuator/prometheus").body, "rondo_alerts{kind=\"late-job\"} 0\n");
+}
+
 TEST(an_idle_connection_is_closed)
 {
     if (!quick_or_slow(false, true))

@@ -30,7 +30,13 @@ static int work(void *arg)
 static int fail(void *arg)
 {
     (void)arg;
-    return rondo_fail(-EIO, "<b>502</b> from the caf\xe9");
+    return rondo_fail(-EIO, "the bank answered 502");
+}
+
+static int fail_awkwardly(void *arg)
+{
+    (void)arg;
+    return rondo_fail(-EIO, "<b>no</b> caf\xe9");
 }
 
 /* A wave of 25 s, whose crest is more than the pool "mail" can take. */
@@ -64,7 +70,7 @@ static void add_idle_ones(long pools, long jobs)
     }
     for (long i = 0; i < jobs; i++) {
         snprintf(name, sizeof name, "report-%ld", i);
-        add_job(.name = i ? name : AWKWARD_NAME, .fn = work, .fixed_rate = RONDO_S(3600),
+        add_job(.name = i ? name : AWKWARD_NAME, .fn = fail_awkwardly, .fixed_rate = RONDO_S(3600),
                 .initial_delay = RONDO_S(3600));
     }
 }
