@@ -33,13 +33,17 @@ char *rondo__arena_print(struct rondo__arena *arena, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    size_t size = (size_t)vsnprintf(NULL, 0, format, arguments) + 1;
+    char *printed;
+    int length = vasprintf(&printed, format, arguments);
     va_end(arguments);
-    char *text = rondo__arena_alloc(arena, size);
-    va_start(arguments, format);
+    if (length < 0) {
+        rondo__out_of_memory();
+        return NULL;
+    }
+    char *text = rondo__arena_alloc(arena, (size_t)length + 1);
     if (text)
-        vsnprintf(text, size, format, arguments);
-    va_end(arguments);
+        memcpy(text, printed, (size_t)length + 1);
+    free(printed);
     return text;
 }
 

@@ -4,7 +4,7 @@
 #include <limits.h>
 #include <string.h>
 
-#define EACH_KEY(key) for (const struct rondo__key *key = rondo__keys; (key)->path; (key)++)
+#define EACH_KEY(key) for (const struct rondo__key *(key) = rondo__keys; (key)->path; (key)++)
 
 static const char *const our_sections[] = {
     "rondo",

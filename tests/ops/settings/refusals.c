@@ -122,7 +122,7 @@ TEST(a_secret_is_never_shown)
         "rondo.http.token: hunter2é",
         "rondo.http.token: {hunter2}",
         "rondo.http: {token:hunter2[a.b]}",
-        "rondo.http.token: hunter2\n" POOL "nice: ${rondo.http.token}",
+        "rondo.http.token: hunter2\nrondo.pools.a.nice: ${rondo.http.token}",
     };
     for (int i = 0; i < COUNT(files); i++)
         if (strstr(report(files[i]), "hunter2"))
