@@ -81,7 +81,7 @@ static int fail_with_eio(void *arg)
 TEST(a_late_job_stays_late_while_it_waits_to_retry)
 {
     use_test_clock();
-    late_job(new_diary(.then = fail_with_eio), (rondo_retry){.max_attempts = 2});
+    late_job(new_diary(.then = fail_with_eio), (rondo_retry){.attempts = 2});
     wait_for_doze();
     assert_int_equal(alerts_told(RONDO_LATE_JOB, false), 0);
 }
