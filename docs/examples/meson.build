@@ -1,6 +1,6 @@
 check_example = find_program('check')
 
-examples = {'jobs': [], 'page': [], 'reconcile': [], 'signup': []}
+examples = {'jobs': [], 'page': [], 'reconcile': []}
 libuv_dep = dependency('libuv', required: false, include_type: 'system')
 if libuv_dep.found()
   examples += {'event_loop': libuv_dep}
@@ -15,3 +15,7 @@ foreach name, deps : examples
     suite: 'quick',
   )
 endforeach
+
+if rondo_ops_dep.found()
+  subdir('signup')
+endif
