@@ -104,8 +104,8 @@ static void complete_service(struct scenario *s)
 
 static void complete_load(struct scenario *s)
 {
-    s->rate = s->rate ?: s->capacity / 2;
-    s->peak_rate = s->peak_rate ?: s->capacity * 2;
+    s->rate = s->rate > 0 ? s->rate : s->capacity / 2;
+    s->peak_rate = s->peak_rate > 0 ? s->peak_rate : s->capacity * 2;
     s->burst = s->burst ?: MAX(MIN(s->queue, timely_queue(s)) * 3 / 4, 1);
     s->overload = s->overload ?: s->duration / 4;
     require(s->rate < s->capacity,

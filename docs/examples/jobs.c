@@ -6,7 +6,7 @@
 #include <time.h>
 
 #define NEW_YEAR_2027 RONDO_S(1798761600)
-#define DAY RONDO_S(24 * 60 * 60)
+#define DAY RONDO_S(86400)
 
 static int send_report(void *arg)
 {

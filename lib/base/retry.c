@@ -55,9 +55,10 @@ bool rondo__retry_wanted(const rondo_retry *policy, int attempt, int code, void 
 static double power(double base, int exponent)
 {
     double result = 1;
-    for (; exponent > 0; exponent /= 2, base *= base)
-        if (exponent % 2)
-            result *= base;
+    for (; exponent > 0; exponent /= 2) {
+        result *= exponent % 2 ? base : 1;
+        base *= base;
+    }
     return result;
 }
 
