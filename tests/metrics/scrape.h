@@ -26,8 +26,10 @@ static inline const char *text_of(const rondo_snapshot *snapshot)
     FILE *stream = open_memstream(&text, &size);
     assert_ok(rondo_snapshot_print(snapshot, stream));
     fclose(stream);
-    before_closing(free, text);
-    return text;
+    char *kept = strdup(text); /* gcc 12 takes `text` itself for a dangling pointer */
+    free(text);
+    before_closing(free, kept);
+    return kept;
 }
 
 static inline const char *scrape(void)
