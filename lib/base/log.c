@@ -84,8 +84,8 @@ void rondo__log(struct rondo__log *log, rondo_log_level level, const char *forma
 void rondo__log_list(struct rondo__log *log, rondo_log_level level, const char *format,
                      va_list arguments)
 {
-    if (!log->write &&
-        !rondo__throttle_admit(&log->throttle, rondo_now(), STDERR_INTERVAL, STDERR_BURST)) {
+    if (!log->write && !rondo__throttle_admit(&log->throttles[level], rondo_now(), STDERR_INTERVAL,
+                                              STDERR_BURST)) {
         atomic_fetch_add(&log->suppressed, 1);
         return;
     }

@@ -20,7 +20,7 @@ bool rondo__throttle_admit(struct rondo__throttle *throttle, int64_t now, int64_
 struct rondo__log {
     rondo_log_fn write; /* NULL for stderr, which alone is throttled */
     void *user;
-    struct rondo__throttle throttle;
+    struct rondo__throttle throttles[RONDO_LOG_ERROR + 1]; /* so that no level drowns another */
     _Atomic uint64_t suppressed;
 };
 

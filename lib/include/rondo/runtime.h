@@ -33,7 +33,7 @@ typedef void (*rondo_log_fn)(rondo_log_level level, const char *line, void *user
  * last future released. */
 typedef struct rondo_options {
     rondo_backend backend; /* demands one: rondo_open() fails if it cannot be had */
-    rondo_log_fn log;      /* default: stderr, at most 10 lines a second after the first 100 */
+    rondo_log_fn log; /* default: stderr, 10 lines a second of each level after the first 100 */
     rondo_task_handler on_error; /* gets each failed task, before its cleanup; default: log it */
     rondo_alert_fn on_alert;     /* default: log it */
     /* May change any pool's options, but for the name, just before the pool is created. That
