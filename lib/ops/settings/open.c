@@ -165,7 +165,10 @@ static int serve(const struct config *config, const struct rondo__runtime_fields
     rondo_http_options options = fields->http;
     options.port = options.port == RONDO_ZERO ? 0 : options.port;
     options.expose = exposed;
-    int error = rondo_http_serve(config->rt, &options, NULL);
+    int bound;
+    int error = rondo_http_serve(config->rt, &options, &bound);
+    if (!error && options.port == 0)
+        rondo_log(config->rt, RONDO_LOG_INFO, "the endpoint is on port %d", bound);
     return error ? RONDO__FAIL_AT(error, &port->origin, "%s", rondo_error()) : 0;
 }
 
