@@ -37,16 +37,11 @@ int rondo__deadline(int64_t timeout, int64_t *deadline)
     return 0;
 }
 
-int rondo_sleep(int64_t duration)
+void rondo__block_until(int64_t deadline)
 {
-    int64_t deadline;
-    int error = rondo__deadline(duration, &deadline);
-    if (error || duration == 0)
-        return error;
     struct timespec until = rondo__timespec(deadline);
     while (clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &until, NULL) == EINTR)
         continue;
-    return 0;
 }
 
 int64_t rondo__poll_interval(int64_t start, int64_t now)
@@ -74,7 +69,7 @@ void rondo__wait_for_holder(unsigned tries)
     else if (tries < LOCK_SPINS + LOCK_YIELDS)
         sched_yield();
     else
-        rondo_sleep(LOCK_NAP);
+        rondo__nap(LOCK_NAP);
 }
 
 void rondo__back_off(void)

@@ -37,6 +37,14 @@ int rondo__deadline(int64_t timeout, int64_t *deadline);
  * answer comes at most a sixteenth, or a millisecond, late. */
 int64_t rondo__poll_interval(int64_t start, int64_t now);
 
+/* These block the thread, even under a virtual one. */
+void rondo__block_until(int64_t deadline);
+
+static inline void rondo__nap(int64_t duration)
+{
+    rondo__block_until(rondo_now() + duration);
+}
+
 /* Waits without touching shared memory. */
 void rondo__pause(int64_t duration);
 

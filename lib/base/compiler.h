@@ -14,6 +14,12 @@
 #define RONDO__SLOW_PATH __attribute__((noinline))
 #define RONDO__PRINTF(text, first) __attribute__((format(printf, text, first)))
 
+#ifdef __has_feature
+#define RONDO__HAS_FEATURE(name) __has_feature(name)
+#else
+#define RONDO__HAS_FEATURE(name) 0
+#endif
+
 #define likely(condition) __builtin_expect(!!(condition), 1)
 #define unlikely(condition) __builtin_expect(!!(condition), 0)
 

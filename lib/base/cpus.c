@@ -1,6 +1,7 @@
 #include "base/cpus.h"
 
 #include "base/clock.h"
+#include "base/system_file.h"
 
 #include <ctype.h>
 #include <limits.h>
@@ -51,26 +52,11 @@ void rondo__cpus_of_this_thread(struct rondo__cpus *cpus)
     sched_getaffinity(0, sizeof cpus->set, cpus->set);
 }
 
-/* The number in a word of a file's first line. 0 if there is none, as for "max". */
-static int64_t read_number(const char *directory, const char *file, int word)
-{
-    char path[PATH_MAX + 32];
-    snprintf(path, sizeof path, "%s/%s", directory, file);
-    FILE *stream = fopen(path, "re");
-    if (!stream)
-        return 0;
-    char line[64];
-    const char *start = fgets(line, sizeof line, stream);
-    fclose(stream);
-    for (; start && word > 0; word--)
-        start = strchr(start + 1, ' ');
-    return start ? strtoll(start, NULL, 10) : 0;
-}
-
 static int64_t quota_in(const char *directory, bool unified)
 {
-    int64_t quota = read_number(directory, unified ? "cpu.max" : "cpu.cfs_quota_us", 0);
-    int64_t period = read_number(directory, unified ? "cpu.max" : "cpu.cfs_period_us", unified);
+    int64_t quota = rondo__read_number(directory, unified ? "cpu.max" : "cpu.cfs_quota_us", 0);
+    int64_t period =
+        rondo__read_number(directory, unified ? "cpu.max" : "cpu.cfs_period_us", unified);
     return quota > 0 && period > 0 ? (quota - 1) / period + 1 : NO_QUOTA;
 }
 

@@ -1,5 +1,6 @@
 /* What the library keeps for each thread. It is one struct because finding a thread-local variable
- * costs a call: the cheaper kinds would stop dlopen from working everywhere. */
+ * costs a call: the cheaper kinds would stop dlopen from working everywhere.
+ * What belongs to the running task is also listed in pool/suspend.c. */
 #ifndef RONDO_BASE_LOCAL_H
 #define RONDO_BASE_LOCAL_H
 
@@ -13,6 +14,7 @@ struct rondo__held_context {
 
 struct rondo__local {
     struct rondo__runner *runner; /* the innermost, or NULL outside tasks */
+    struct rondo__fibers *fibers; /* on a worker of virtual threads */
     int policy_nesting;           /* when-full policies under way: each may run code that submits */
     unsigned full_queues;         /* how often it has found one */
     uint64_t yielded_at; /* one more than the head of the full queue that it last yielded to */
@@ -21,6 +23,7 @@ struct rondo__local {
     struct rondo__held_context context;
     struct rondo__held_context spent; /* references that are yet to be returned */
     struct rondo_context *newest_context;
+    struct rondo__outer *decorated; /* the innermost entry that went through a decorator */
     bool has_exit_hook;
 
     /* See future/future.c and wait.c. */

@@ -22,7 +22,11 @@ struct rondo__decorator {
 /* What entering a task's context put aside. */
 struct rondo__outer {
     struct rondo__held_context held;
+    const struct rondo__decorator *decorator; /* the rest is set only with one */
+    struct rondo__outer *next;
     void *replaced;
+    void *paused; /* the state as the task was last suspended */
+    bool has_paused;
 };
 
 void rondo__context_buy(struct rondo__held_context *held);
@@ -79,24 +83,31 @@ static inline void rondo__decorator_release(const struct rondo__decorator *decor
         decorator->hooks.release(state, decorator->user);
 }
 
+void rondo__decorator_enter(struct rondo__local *thread, struct rondo__outer *outer, void *state);
+void rondo__decorator_leave(struct rondo__local *thread, const struct rondo__outer *outer);
+
+/* For a task that gives up its thread: leaves every decorator that it is in, and enters them again.
+ */
+struct rondo__outer *rondo__decorators_pause(struct rondo__local *thread);
+void rondo__decorators_resume(struct rondo__local *thread, struct rondo__outer *outermost);
+
 /* The caller keeps its reference to `context` until it has left. `decorator` may be NULL. */
 RONDO__INLINE void rondo__context_enter(struct rondo__local *thread, struct rondo__outer *outer,
                                         rondo_context *context,
                                         const struct rondo__decorator *decorator, void *state)
 {
     outer->held = thread->context;
-    outer->replaced = NULL;
+    outer->decorator = decorator;
     thread->context = (struct rondo__held_context){.context = context};
-    if (decorator && decorator->hooks.enter)
-        outer->replaced = decorator->hooks.enter(state, decorator->user);
+    if (unlikely(decorator))
+        rondo__decorator_enter(thread, outer, state);
 }
 
 RONDO__INLINE void rondo__context_leave(struct rondo__local *thread,
-                                        const struct rondo__outer *outer,
-                                        const struct rondo__decorator *decorator)
+                                        const struct rondo__outer *outer)
 {
-    if (decorator && decorator->hooks.leave)
-        decorator->hooks.leave(outer->replaced, decorator->user);
+    if (unlikely(outer->decorator))
+        rondo__decorator_leave(thread, outer);
     rondo__context_forget(thread);
     thread->context = outer->held;
 }

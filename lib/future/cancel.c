@@ -60,6 +60,7 @@ static bool cancel_one(rondo_future *future, struct rondo__stack *others)
     default:
         if (cancel_task(future))
             return true;
+        rondo__task_rouse(&future->task);
         rondo_future *next = future->form == RONDO__CHAIN ? rondo__future_get_source(future) : NULL;
         if (next)
             rondo__stack_push(others, next);

@@ -45,7 +45,7 @@ void rondo__future_announce(rondo_future *future, uint32_t bits)
     /* In this order, so that the word changes for good for everyone whose mark is cleared. */
     atomic_fetch_and(&future->state, ~(uint32_t)RONDO__SLEEPERS);
     atomic_fetch_add(&future->state, RONDO__ONE_WAKE);
-    rondo__futex_wake(&future->state, INT_MAX);
+    rondo__word_wake(&future->state, INT_MAX);
 }
 
 void rondo__future_lock(rondo_future *future)
@@ -258,7 +258,7 @@ RONDO__SLOW_PATH static void report_unseen(rondo_future *future)
     rondo__context_enter(thread, &outer, failure ? failure->context : NULL, NULL, NULL);
     struct rondo__futures *futures = rondo__future_owner(future);
     rondo__report_to(futures->on_error, &futures->log, &report);
-    rondo__context_leave(thread, &outer, NULL);
+    rondo__context_leave(thread, &outer);
     thread->error = error;
 }
 

@@ -14,6 +14,7 @@
 
 #include "future/futures.h"
 #include "pool/run.h"
+#include "pool/suspend.h"
 
 /* The state word. Waiters sleep on it. */
 enum {
@@ -97,6 +98,13 @@ _Static_assert(sizeof(rondo_future) == RONDO__FUTURE_SIZE, "a future is one reco
 static inline struct rondo__futures *rondo__future_owner(const rondo_future *future)
 {
     return future->stripe->futures;
+}
+
+/* NULL if its runtime has none. */
+static inline const struct rondo__decorator *rondo__future_decorator(const rondo_future *future)
+{
+    const struct rondo__decorator *decorator = &rondo__future_owner(future)->decorator;
+    return unlikely(decorator->is_set) ? decorator : NULL;
 }
 
 static inline bool rondo__future_is_done(const rondo_future *future)

@@ -74,7 +74,7 @@ static int run_lane(void *arg)
     struct loop *loop = arg;
     struct rondo__local *thread = rondo__this_thread();
     const rondo_future *lane = RONDO__CONTAINER(thread->runner->task, rondo_future, task);
-    const struct rondo__decorator *decorator = &rondo__future_owner(lane)->decorator;
+    const struct rondo__decorator *decorator = rondo__future_decorator(lane);
     for (uint64_t chunk; !rondo_cancel_requested() &&
                          (chunk = atomic_fetch_add(&loop->next_chunk, 1)) < loop->chunk_count;) {
         int64_t begin = start_of(loop, chunk);
@@ -86,7 +86,7 @@ static int run_lane(void *arg)
         if (code < 0)
             list_failure(
                 loop, (rondo_chunk_failure){begin, end, code, rondo__failure_text(thread, code)});
-        rondo__context_leave(thread, &outer, decorator);
+        rondo__context_leave(thread, &outer);
     }
     return 0;
 }

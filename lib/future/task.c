@@ -8,17 +8,11 @@ static rondo_future *future_of(const struct rondo__task *task)
     return RONDO__CONTAINER(task, rondo_future, task);
 }
 
-static const struct rondo__decorator *decorator_of(const rondo_future *future)
-{
-    const struct rondo__decorator *decorator = &rondo__future_owner(future)->decorator;
-    return unlikely(decorator->is_set) ? decorator : NULL;
-}
-
 void rondo__future_capture(rondo_future *future)
 {
     if (atomic_load_explicit(&rondo__contexts_are_used, memory_order_relaxed))
         future->context = rondo__context_capture(rondo__this_thread());
-    const struct rondo__decorator *decorator = decorator_of(future);
+    const struct rondo__decorator *decorator = rondo__future_decorator(future);
     if (decorator)
         future->decoration = rondo__decorator_capture(decorator);
 }
@@ -26,14 +20,14 @@ void rondo__future_capture(rondo_future *future)
 void rondo__future_uncapture(rondo_future *future, struct rondo__local *thread, bool later)
 {
     rondo__context_return(thread, future->context, later);
-    const struct rondo__decorator *decorator = decorator_of(future);
+    const struct rondo__decorator *decorator = rondo__future_decorator(future);
     if (decorator)
         rondo__decorator_release(decorator, future->decoration);
 }
 
 static void enter(rondo_future *future, struct rondo__runner *runner)
 {
-    const struct rondo__decorator *decorator = decorator_of(future);
+    const struct rondo__decorator *decorator = rondo__future_decorator(future);
     rondo__context_enter(runner->thread, &runner->outer_context, future->context, decorator,
                          decorator ? future->decoration : NULL);
 }
@@ -80,7 +74,7 @@ static void end(struct rondo__task *task, struct rondo__runner *runner, rondo_ou
     rondo_future *future = future_of(task);
     struct rondo__local *thread = runner->thread;
     if (unlikely(outcome == RONDO_FAILED) && rondo__hold_wants_retry(future, thread, code)) {
-        rondo__context_leave(thread, &runner->outer_context, decorator_of(future));
+        rondo__context_leave(thread, &runner->outer_context);
         int error = rondo__hold_for_retry(future);
         if (!error) {
             rondo_future_release(future);
@@ -93,7 +87,7 @@ static void end(struct rondo__task *task, struct rondo__runner *runner, rondo_ou
         }
     }
     record_result(future, runner, outcome, code);
-    rondo__context_leave(thread, &runner->outer_context, decorator_of(future));
+    rondo__context_leave(thread, &runner->outer_context);
     rondo__future_uncapture(future, thread, runner->returns != NULL);
     if (likely(future->form == RONDO__ASYNC))
         rondo__future_end(future);

@@ -20,6 +20,8 @@
 
 static bool spin(rondo_future *future, struct rondo__local *thread, int64_t deadline)
 {
+    if (rondo__current_fiber(thread)) /* it would hold up the others on its worker */
+        return false;
     unsigned in_vain = thread->spins_in_vain++;
     if (in_vain >= SPINS_IN_VAIN && in_vain % RETRY_SPIN_EVERY != 0)
         return false;
@@ -42,12 +44,25 @@ static uint32_t prepare_to_sleep(rondo_future *future)
     return atomic_fetch_or(&future->state, RONDO__SLEEPERS) | RONDO__SLEEPERS;
 }
 
-static void sleep_until_done(rondo_future *future, int64_t deadline)
+/* A cancel ends only one of a task's waits, so that it can pass the cancel on and see its children
+ * out: they may be using its stack. */
+static int sleep_on(rondo_future *future, uint32_t state, int64_t deadline)
 {
-    uint32_t state;
-    while (!((state = prepare_to_sleep(future)) & RONDO__DONE) &&
-           rondo__futex_wait(&future->state, state, deadline))
-        continue;
+    struct rondo__runner *runner = rondo__this_thread()->runner;
+    bool is_first = runner && !runner->wait_was_cancelled;
+    int error = rondo__word_wait(&future->state, state, deadline,
+                                 is_first ? RONDO__GIVE_UP : RONDO__KEEP_WAITING);
+    if (runner && error == -ECANCELED)
+        runner->wait_was_cancelled = true;
+    return error;
+}
+
+static int sleep_until_done(rondo_future *future, int64_t deadline)
+{
+    int error = 0;
+    for (uint32_t state; !error && !((state = prepare_to_sleep(future)) & RONDO__DONE);)
+        error = sleep_on(future, state, deadline);
+    return error;
 }
 
 struct helper {
@@ -55,6 +70,7 @@ struct helper {
     struct rondo__stack path; /* each future waits for the next */
     int64_t look_around_after;
     bool has_slept;
+    bool is_cancelled;
     int64_t wake_time; /* for an attempt that is not due yet */
 };
 
@@ -70,10 +86,21 @@ static bool run_if_queued(rondo_future *future, rondo_pool *pool)
     return true;
 }
 
+/* A virtual thread that waits holds up no worker, so it helps only when no other can start. */
+static bool is_needed(rondo_pool *pool)
+{
+    return !pool->is_virtual || !rondo__pool_has_slot(pool) || atomic_load(&pool->lacking_stacks);
+}
+
 static bool run_here(struct helper *helper, rondo_future *future)
 {
     if (future->pool != helper->pool || atomic_load(&helper->pool->state) & RONDO__ENDED)
         return false;
+    if (!is_needed(helper->pool)) {
+        if (!(atomic_load(&future->state) & RONDO__TAKEN))
+            helper->wake_time = rondo_now() + helper->look_around_after;
+        return false;
+    }
     if ((atomic_load(&future->state) & (RONDO__TIMED | RONDO__TAKEN)) != RONDO__TIMED)
         return run_if_queued(future, helper->pool);
     int64_t wait = rondo__hold_try_attempt(future);
@@ -139,17 +166,19 @@ static void sleep_or_progress(struct helper *helper)
         return;
     if (helper->path.depth > 1 || rondo__future_has_source(bottom(helper)))
         helper->wake_time = rondo__min(helper->wake_time, rondo_now() + helper->look_around_after);
-    if (!rondo__futex_wait(&bottom(helper)->state, state, helper->wake_time))
+    int error = sleep_on(bottom(helper), state, helper->wake_time);
+    if (error == -ETIMEDOUT)
         look_around(helper);
+    helper->is_cancelled = error == -ECANCELED;
     helper->has_slept = true;
 }
 
-static void help(rondo_future *future, rondo_pool *pool, struct rondo__local *thread)
+static int help(rondo_future *future, rondo_pool *pool, struct rondo__local *thread)
 {
     struct helper helper = {.pool = pool, .look_around_after = FIRST_LOOK_AROUND};
     rondo__stack_init(&helper.path);
     rondo__stack_push(&helper.path, rondo_future_retain(future));
-    while (!rondo__future_is_done(future) && helper.path.depth > 0) {
+    while (!rondo__future_is_done(future) && helper.path.depth > 0 && !helper.is_cancelled) {
         if (!make_progress(&helper) &&
             (helper.has_slept || !spin(bottom(&helper), thread, RONDO_FOREVER)))
             sleep_or_progress(&helper);
@@ -157,6 +186,7 @@ static void help(rondo_future *future, rondo_pool *pool, struct rondo__local *th
     }
     rondo__stack_unwind(&helper.path, 0);
     rondo__stack_free_memory(&helper.path);
+    return helper.is_cancelled ? -ECANCELED : 0;
 }
 
 static bool is_running_it(const struct rondo__local *thread, const rondo_future *future)
@@ -176,11 +206,14 @@ RONDO__SLOW_PATH static int await(rondo_future *future, int64_t timeout)
         return RONDO__FAIL(-EDEADLK, "a future's function cannot wait for that future");
     rondo_pool *home = timeout == RONDO_FOREVER ? rondo__home_pool(thread) : NULL;
     int64_t deadline = 0;
+    int error = 0;
     if (home)
-        help(future, home, thread);
+        error = help(future, home, thread);
     else if (timeout > 0 && rondo__deadline(timeout, &deadline) == 0 &&
              !spin(future, thread, deadline))
-        sleep_until_done(future, deadline);
+        error = sleep_until_done(future, deadline);
+    if (error == -ECANCELED)
+        return rondo__fail_cancelled();
     return rondo__future_is_done(future)
                ? 0
                : rondo__fail_with(-ETIMEDOUT, "the future has not ended yet");

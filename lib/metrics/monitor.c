@@ -78,25 +78,28 @@ static void check_drops(struct rondo__monitor *monitor, rondo_pool *pool,
     }
 }
 
-/* A task is known by how many its worker had ended before it, so tasks pay nothing for this. */
+/* A task is known by how many its worker had ended or suspended before it, so tasks pay nothing for
+ * this. */
 static void check_worker(struct rondo__monitor *monitor, struct rondo__worker *worker, int64_t now)
 {
     rondo_pool *pool = worker->pool;
     struct rondo__sighting *sighting = &worker->sighting;
-    uint64_t number = rondo__worker_tasks_ended(worker);
+    uint64_t number = rondo__worker_tasks_ended(worker) + atomic_load(&worker->suspensions);
     char task[RONDO__ERROR_SIZE];
     bool is_running = rondo__worker_describe(worker, task, sizeof task);
     if (!is_running || number != sighting->number || sighting->since == 0) {
         if (sighting->is_slow)
             alert(monitor, RONDO_SLOW_TASK, false, pool->name,
-                  "has ended its slow task on thread %d, after about %" PRId64 " ms",
-                  (int)worker->thread_id, in_ms(now - sighting->since));
+                  "has %s its slow task on thread %d, after about %" PRId64 " ms",
+                  pool->is_virtual ? "got past" : "ended", (int)worker->thread_id,
+                  in_ms(now - sighting->since));
         *sighting = (struct rondo__sighting){.number = number, .since = is_running ? now : 0};
     } else if (!sighting->is_slow && now - sighting->since >= pool->slow_after) {
         sighting->is_slow = true;
         alert(monitor, RONDO_SLOW_TASK, true, pool->name,
-              "has been running %s for over %" PRId64 " ms, on thread %d", task,
-              in_ms(pool->slow_after), (int)worker->thread_id);
+              "has been running %s for over %" PRId64 " ms%s, on thread %d", task,
+              in_ms(pool->slow_after), pool->is_virtual ? " without yielding" : "",
+              (int)worker->thread_id);
     }
 }
 

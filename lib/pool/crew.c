@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "base/thread.h"
 #include "pool/admission.h"
+#include "pool/carrier.h"
 #include "pool/room.h"
 #include "pool/wake.h"
 #include "pool/worker.h"
@@ -16,7 +17,8 @@
 /* Up to this many, a task that has to wait is reason enough for another thread. */
 static int eager_size(const struct rondo__limits *limits)
 {
-    return limits->grow_first ? limits->max_size : (int)rondo__max(limits->core_size, 1);
+    return limits->grow_first ? rondo__limits_max_threads(limits)
+                              : rondo__limits_least_threads(limits);
 }
 
 static void set_threads(rondo_pool *pool, int threads)
@@ -24,7 +26,7 @@ static void set_threads(rondo_pool *pool, int threads)
     atomic_store(&pool->threads, threads);
     pool->peak_threads = (int)rondo__max(pool->peak_threads, threads);
     rondo__pool_set_state(pool, RONDO__NO_THREADS, threads == 0);
-    rondo__pool_set_state(pool, RONDO__SURPLUS, threads > pool->limits.max_size);
+    rondo__pool_set_state(pool, RONDO__SURPLUS, threads > rondo__limits_max_threads(&pool->limits));
     if (threads < eager_size(&pool->limits))
         atomic_fetch_or(&pool->reserves, RONDO__CAN_GROW);
     else
@@ -40,7 +42,10 @@ static void work_between_hooks(struct rondo__worker *worker)
     if (pool->on_thread_start)
         pool->on_thread_start(pool->user);
     rondo__runner_clear_context(&worker->runner);
-    rondo__worker_work(worker);
+    if (worker->carrier)
+        rondo__carrier_work(worker);
+    else
+        rondo__worker_work(worker);
     rondo__context_tidy(worker->runner.thread, true);
     rondo__slab_flush(&pool->records, &worker->returns);
     if (pool->on_thread_stop)
@@ -54,7 +59,8 @@ static void *worker_thread(void *arg)
     rondo_pool *pool = worker->pool;
     rondo__thread_name(pool->thread_prefix, (unsigned)worker->index + 1);
     worker->thread_id = gettid();
-    int error = rondo__reactor_open(&worker->reactor, &pool->host->backend);
+    int error = rondo__reactor_open_for_io(&worker->reactor, &pool->host->backend,
+                                           worker->carrier ? rondo__fiber_ready : NULL);
     worker->start_error = rondo__this_thread()->error;
     worker->start_error.code = error;
     rondo__latch_raise(&worker->prepared);
@@ -72,6 +78,12 @@ static void *worker_thread(void *arg)
     return NULL;
 }
 
+static void free_worker(struct rondo__worker *worker)
+{
+    rondo__free(worker->carrier, sizeof *worker->carrier);
+    rondo__free(worker, sizeof *worker);
+}
+
 static struct rondo__worker *new_worker(rondo_pool *pool)
 {
     int index = atomic_load(&pool->worker_count);
@@ -81,6 +93,10 @@ static struct rondo__worker *new_worker(rondo_pool *pool)
     struct rondo__worker *worker = rondo__alloc(sizeof *worker);
     if (!worker)
         return NULL;
+    if (pool->is_virtual && !(worker->carrier = rondo__alloc(sizeof *worker->carrier))) {
+        free_worker(worker);
+        return NULL;
+    }
     worker->pool = pool;
     worker->index = index;
     (*squad)->workers[index % RONDO__SQUAD_SIZE] = worker;
@@ -105,7 +121,8 @@ static int prepare(struct rondo__worker *worker)
     rondo_pool *pool = worker->pool;
     worker->prepared = worker->decided = (struct rondo__latch){0};
     worker->has_first_task = false;
-    int error = rondo__thread_start(&worker->thread, pool->stack_size, worker_thread, worker);
+    int error = rondo__thread_start(&worker->thread, pool->is_virtual ? 0 : pool->stack_size,
+                                    worker_thread, worker);
     if (error)
         return error;
     atomic_store(&worker->stage, RONDO__PREPARED);
@@ -185,7 +202,8 @@ static int add_on_keeper(void *arg)
     if (atomic_load(&pool->state) & addition->refused_in)
         return rondo__refuse_in_shutdown(pool);
     pthread_mutex_lock(&pool->lock);
-    bool wanted = atomic_load(&pool->threads) < rondo__min(addition->below, pool->limits.max_size);
+    bool wanted = atomic_load(&pool->threads) <
+                  rondo__min(addition->below, rondo__limits_max_threads(&pool->limits));
     int error = wanted ? rondo__crew_prepare(pool, 1) : 0;
     if (wanted && !error) {
         atomic_fetch_add(&rondo__pool_tally(pool)->bypassed, addition->first_task != NULL);
@@ -246,7 +264,8 @@ static bool count_out(struct rondo__worker *worker, bool timed_out)
 {
     rondo_pool *pool = worker->pool;
     bool ended = atomic_load(&pool->state) & RONDO__ENDED;
-    int kept = timed_out ? atomic_load(&pool->kept_threads) : pool->limits.max_size;
+    int kept =
+        timed_out ? atomic_load(&pool->kept_threads) : rondo__limits_max_threads(&pool->limits);
     if (!ended && atomic_load(&pool->threads) <= kept)
         return false;
     atomic_fetch_sub(&pool->threads, 1);
@@ -288,7 +307,7 @@ void rondo__crew_init(rondo_pool *pool)
 void rondo__crew_destroy(rondo_pool *pool)
 {
     for (int i = 0; i < atomic_load(&pool->worker_count); i++)
-        rondo__free(rondo__pool_worker(pool, i), sizeof(struct rondo__worker));
+        free_worker(rondo__pool_worker(pool, i));
     for (size_t i = 0; i < RONDO__COUNT(pool->squads); i++)
         rondo__free(pool->squads[i], sizeof(struct rondo__squad));
 }

@@ -2,6 +2,7 @@
 #include "pool/admission.h"
 
 #include "pool/room.h"
+#include "pool/suspend.h"
 
 static void count_policy(rondo_pool *pool, rondo_when_full policy)
 {
@@ -56,16 +57,18 @@ static int discard(rondo_pool *pool, struct rondo__item item)
 }
 
 /* For an item that leaves the queue without a worker. */
-static void return_offer(rondo_pool *pool, unsigned tag)
+static void return_room(rondo_pool *pool, unsigned tag)
 {
     if (tag & RONDO__TAG_OFFERED)
         atomic_fetch_add(&pool->offers, 1);
+    if (pool->is_virtual)
+        atomic_fetch_add(&pool->room_offset, 1);
 }
 
 static void evict(rondo_pool *pool, struct rondo__item item)
 {
     struct rondo__task *task = item.tag & RONDO__TAG_RECORD ? item.payload : NULL;
-    return_offer(pool, item.tag);
+    return_room(pool, item.tag);
     if (!task || !task->kind->essential)
         rondo__drop(pool, item, RONDO_DISCARDED);
     else if (!rondo__deferred_add(pool, task, false))
@@ -75,7 +78,7 @@ static void evict(rondo_pool *pool, struct rondo__item item)
 void rondo__pool_sweep(rondo_pool *pool, bool (*is_spent)(const void *task))
 {
     for (struct rondo__item item; rondo__queue_pop_if(&pool->queue, &item, is_spent);) {
-        return_offer(pool, item.tag);
+        return_room(pool, item.tag);
         rondo__room_made(pool);
         rondo__drop(pool, item, RONDO_CANCELLED);
     }
@@ -88,7 +91,7 @@ static int discard_oldest(const struct rondo__submission *submission)
     rondo_pool *pool = submission->pool;
     int result = RONDO__NO_ROOM;
     while (result == RONDO__NO_ROOM) {
-        if (atomic_load(&pool->state) & RONDO__HAND_OFF)
+        if (atomic_load(&pool->queue.capacity) == 0)
             return reject(pool);
         int64_t length = rondo__queue_length(&pool->queue);
         struct rondo__item oldest;
@@ -127,9 +130,10 @@ static int block(struct rondo__submission *submission, rondo_when_full pool_poli
     struct blocked blocked = {submission, pool_policy, 0};
     int64_t deadline = RONDO_FOREVER;
     rondo__deadline(atomic_load(&pool->block_timeout), &deadline);
-    if (!rondo__room_await(pool, try_again, &blocked, deadline))
-        return RONDO__FAIL(-ETIMEDOUT, "pool \"%s\" stayed full for its block_timeout", pool->name);
-    return blocked.result;
+    int error = rondo__room_await(pool, try_again, &blocked, deadline);
+    if (error == -ETIMEDOUT)
+        return RONDO__FAIL(error, "pool \"%s\" stayed full for its block_timeout", pool->name);
+    return error ? rondo__fail_cancelled() : blocked.result;
 }
 
 static int apply(struct rondo__submission *submission, rondo_when_full pool_policy)

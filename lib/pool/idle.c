@@ -181,7 +181,7 @@ static void arrive(struct rondo__worker *worker)
                           memory_order_relaxed);
 }
 
-void rondo__idle_sleep(struct rondo__worker *worker, int64_t idle_since, int64_t deadline)
+void rondo__idle_lie_down(struct rondo__worker *worker, int64_t idle_since)
 {
     rondo_pool *pool = worker->pool;
     rondo__slab_flush(&pool->records, &worker->returns);
@@ -191,13 +191,31 @@ void rondo__idle_sleep(struct rondo__worker *worker, int64_t idle_since, int64_t
 
     atomic_fetch_add(&pool->reserves, RONDO__ONE_SLEEPER);
     atomic_fetch_or(&rondo__pool_squad(pool, worker->index)->asleep, rondo__worker_bit(worker));
+}
+
+void rondo__idle_get_up(struct rondo__worker *worker)
+{
+    bool woken = !rondo__worker_clear_asleep(worker);
+    atomic_fetch_sub(&worker->pool->reserves, RONDO__ONE_SLEEPER);
+    if (woken)
+        arrive(worker);
+}
+
+void rondo__idle_sleep(struct rondo__worker *worker, int64_t idle_since, int64_t deadline)
+{
+    rondo_pool *pool = worker->pool;
+    rondo__idle_lie_down(worker, idle_since);
     /* Other news comes with a wake for every worker, which counts even if it came first. */
     if (!rondo__pool_has_work(pool)) {
         RONDO__PROBE(park, pool->name, worker->index + 1, 0);
         rondo__reactor_wait(&worker->reactor, deadline);
     }
-    bool woken = !rondo__worker_clear_asleep(worker);
-    atomic_fetch_sub(&pool->reserves, RONDO__ONE_SLEEPER);
-    if (woken)
-        arrive(worker);
+    rondo__idle_get_up(worker);
+}
+
+int64_t rondo__idle_retirement_time(rondo_pool *pool, int64_t idle_since)
+{
+    if (atomic_load(&pool->threads) <= atomic_load(&pool->kept_threads))
+        return RONDO_FOREVER;
+    return rondo__after(idle_since, atomic_load(&pool->keep_alive));
 }

@@ -19,4 +19,11 @@ bool rondo__idle_take_turn(rondo_pool *pool);
 /* Sleeps until there may be something to do, or the deadline. */
 void rondo__idle_sleep(struct rondo__worker *worker, int64_t idle_since, int64_t deadline);
 
+/* What comes before and after that sleep. In between, look for work once more. */
+void rondo__idle_lie_down(struct rondo__worker *worker, int64_t idle_since);
+void rondo__idle_get_up(struct rondo__worker *worker);
+
+/* When a worker may time out; RONDO_FOREVER while the pool needs it. */
+int64_t rondo__idle_retirement_time(rondo_pool *pool, int64_t idle_since);
+
 #endif

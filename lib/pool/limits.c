@@ -7,18 +7,19 @@
 #include <rondo/extend.h>
 
 #define DEFAULT_QUEUE_CAPACITY 1024
+#define DEFAULT_VIRTUAL_THREADS 10000
 #define DEFAULT_KEEP_ALIVE RONDO_S(60)
 
-static int check_ranges(const rondo_pool_limits *given)
+static int check_ranges(const rondo_pool_limits *given, bool is_virtual)
 {
+    int largest = is_virtual ? RONDO_MAX_VIRTUAL_THREADS : RONDO_MAX_THREADS;
     int64_t capacity = given->queue_capacity;
     if (given->core_size != RONDO_ZERO &&
         (given->core_size < 0 || given->core_size > RONDO_MAX_THREADS))
         return RONDO__FAIL(-EINVAL, "core_size is %d: use 1 to %d, or RONDO_NO_CORE_THREADS",
                            given->core_size, RONDO_MAX_THREADS);
-    if (given->max_size < 0 || given->max_size > RONDO_MAX_THREADS)
-        return RONDO__FAIL(-EINVAL, "max_size is %d: use 1 to %d", given->max_size,
-                           RONDO_MAX_THREADS);
+    if (given->max_size < 0 || given->max_size > largest)
+        return RONDO__FAIL(-EINVAL, "max_size is %d: use 1 to %d", given->max_size, largest);
     if (capacity != RONDO_HAND_OFF && capacity != RONDO_UNBOUNDED &&
         (capacity < 0 || capacity > RONDO_MAX_QUEUE_CAPACITY))
         return RONDO__FAIL(-EINVAL,
@@ -36,19 +37,13 @@ static int check_ranges(const rondo_pool_limits *given)
     return error;
 }
 
-/* A pool without core threads still starts one for whatever is queued. */
-static int least_max_size(const struct rondo__limits *limits)
-{
-    return limits->core_size > 0 ? limits->core_size : 1;
-}
-
 static int check_combination(const struct rondo__limits *limits)
 {
     if (limits->max_size < limits->core_size)
         return RONDO__FAIL(-EINVAL, "max_size %d is below core_size %d: raise it, or leave it out",
                            limits->max_size, limits->core_size);
-    if (limits->queue_capacity == RONDO__NO_BOUND && !limits->grow_first &&
-        limits->max_size > least_max_size(limits))
+    if (limits->queue_capacity == RONDO__NO_BOUND && !limits->grow_first && !limits->is_virtual &&
+        limits->max_size > rondo__limits_least_threads(limits))
         return RONDO__FAIL(-EINVAL,
                            "max_size %d would never be reached, as an unbounded queue is never "
                            "full: set a queue_capacity, raise core_size from %d, or set grow_first",
@@ -78,13 +73,14 @@ static int64_t changed(int64_t current, int64_t given)
 
 static int apply(struct rondo__limits *limits, const rondo_pool_limits *given)
 {
-    int error = check_ranges(given);
+    int error = check_ranges(given, limits->is_virtual);
     if (error)
         return error;
-    bool max_follows_core = limits->max_size == least_max_size(limits);
+    bool max_follows_core =
+        !limits->is_virtual && limits->max_size == rondo__limits_least_threads(limits);
     limits->core_size = (int)changed(limits->core_size, given->core_size);
     if (max_follows_core)
-        limits->max_size = least_max_size(limits);
+        limits->max_size = rondo__limits_least_threads(limits);
     limits->max_size = (int)changed(limits->max_size, given->max_size);
     limits->queue_capacity = changed(limits->queue_capacity, given->queue_capacity);
     limits->when_full = given->when_full ? given->when_full : limits->when_full;
@@ -101,7 +97,7 @@ int rondo__limits_init(struct rondo__limits *limits, const rondo_pool_options *o
     int core_size = (int)rondo__min(default_core_size, ceiling);
     *limits = (struct rondo__limits){
         .core_size = core_size,
-        .max_size = core_size,
+        .max_size = options->virtual_threads ? DEFAULT_VIRTUAL_THREADS : core_size,
         .queue_capacity = DEFAULT_QUEUE_CAPACITY,
         .when_full = options->on_full ? RONDO_ASK : RONDO_CALLER_RUNS,
         .block_timeout = RONDO_FOREVER,
@@ -110,6 +106,7 @@ int rondo__limits_init(struct rondo__limits *limits, const rondo_pool_options *o
         .has_on_full = options->on_full != NULL,
         .grow_first = options->grow_first,
         .core_times_out = options->core_times_out,
+        .is_virtual = options->virtual_threads,
     };
     return apply(limits, &(rondo_pool_limits){
                              .core_size = options->core_size,

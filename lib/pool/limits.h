@@ -16,7 +16,19 @@ struct rondo__limits {
     bool has_on_full;
     bool grow_first;
     bool core_times_out;
+    bool is_virtual;
 };
+
+/* A pool without core threads still starts one for whatever is queued. */
+static inline int rondo__limits_least_threads(const struct rondo__limits *limits)
+{
+    return limits->core_size > 0 ? limits->core_size : 1;
+}
+
+static inline int rondo__limits_max_threads(const struct rondo__limits *limits)
+{
+    return limits->is_virtual ? rondo__limits_least_threads(limits) : limits->max_size;
+}
 
 int rondo__limits_init(struct rondo__limits *limits, const rondo_pool_options *options,
                        int default_core_size);

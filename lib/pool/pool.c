@@ -15,23 +15,27 @@
 
 #define SMALLEST_STACK ((size_t)64 << 10)
 #define LARGEST_STACK ((size_t)1 << 30)
+#define VIRTUAL_STACK ((size_t)256 << 10)
 #define SLOW_AFTER RONDO_S(60)
+#define VIRTUAL_SLOW_AFTER RONDO_MS(100)
 #define OFFER_WAIT RONDO_S(1)
 #define MOST_TASKS_NAMED 32
 
-/* A hand-off passes through the ring too, at most one task for each thread. */
+/* Tasks for which a thread is free pass through the ring too: in a hand-off, and if it is virtual.
+ */
 static int reserve_ring(rondo_pool *pool, const struct rondo__limits *limits)
 {
     if (limits->queue_capacity == RONDO__NO_BOUND)
         return 0;
-    return rondo__queue_reserve(&pool->queue,
-                                limits->queue_capacity ? limits->queue_capacity : limits->max_size);
+    int64_t passing = limits->is_virtual || limits->queue_capacity == 0 ? limits->max_size : 0;
+    return rondo__queue_reserve(&pool->queue, limits->queue_capacity + passing);
 }
 
 static void publish_limits(rondo_pool *pool, const struct rondo__limits *limits)
 {
     pool->limits = *limits;
     atomic_store(&pool->max_size, limits->max_size);
+    atomic_store(&pool->max_threads, rondo__limits_max_threads(limits));
     atomic_store(&pool->kept_threads, limits->core_times_out ? 0 : limits->core_size);
     atomic_store(&pool->when_full, limits->when_full);
     atomic_store(&pool->block_timeout, limits->block_timeout);
@@ -39,7 +43,8 @@ static void publish_limits(rondo_pool *pool, const struct rondo__limits *limits)
     atomic_store(&pool->spin, limits->spin);
     atomic_store(&pool->sampler.frugal, limits->spin == RONDO_FOREVER);
     atomic_store(&pool->queue.capacity, limits->queue_capacity);
-    rondo__pool_set_state(pool, RONDO__HAND_OFF, limits->queue_capacity == 0);
+    rondo__pool_set_state(pool, RONDO__HAND_OFF,
+                          limits->queue_capacity == 0 && !limits->is_virtual);
 }
 
 /* All that can fail comes before anything that shows. */
@@ -67,8 +72,12 @@ static int check_stack_size(size_t size)
 
 static void copy_options(rondo_pool *pool, const rondo_pool_options *options)
 {
-    pool->stack_size = options->stack_size;
-    pool->slow_after = options->slow_after ? rondo__max(options->slow_after, 0) : SLOW_AFTER;
+    pool->is_virtual = options->virtual_threads;
+    pool->stack_size =
+        options->stack_size || !pool->is_virtual ? options->stack_size : VIRTUAL_STACK;
+    pool->slow_after = options->slow_after ? rondo__max(options->slow_after, 0)
+                       : pool->is_virtual  ? VIRTUAL_SLOW_AFTER
+                                           : SLOW_AFTER;
     pool->on_thread_start = options->on_thread_start;
     pool->on_thread_stop = options->on_thread_stop;
     pool->on_drop = options->on_drop;
@@ -94,8 +103,10 @@ int rondo__pool_resolve(const rondo_pool_options *options,
     if (error)
         return error;
     int64_t cpus = rondo__cpus_usable(&placement->cpus, "");
-    int core_size = (int)rondo__max(cpus * defaults->threads_per_cpu, defaults->fewest_threads);
-    return rondo__limits_init(limits, options, core_size);
+    int64_t core_size = options->virtual_threads ? cpus
+                                                 : rondo__max(cpus * defaults->threads_per_cpu,
+                                                              defaults->fewest_threads);
+    return rondo__limits_init(limits, options, (int)core_size);
 }
 
 static int set_up(rondo_pool *pool, const rondo_pool_options *options,
@@ -188,7 +199,7 @@ static void await_offers(rondo_pool *pool)
     for (int i = 0; i < atomic_load(&pool->worker_count); i++)
         for (; owes_offer(rondo__pool_worker(pool, i)) && now - start < OFFER_WAIT;
              now = rondo_now())
-            rondo_sleep(rondo__poll_interval(start, now));
+            rondo__nap(rondo__poll_interval(start, now));
 }
 
 int rondo_pool_reconfigure_sized(rondo_pool *pool, const rondo_pool_limits *limits,

@@ -5,6 +5,7 @@
  *   room.c     blocked submitters              wake.c    who must wake whom
  *   deferred.c tasks that wait outside         crew.c    starting and ending threads
  *   run.c      running or dropping one task    stats.c   adding up the counters
+ *   suspend.c  waits that a task may make      carrier.c a worker of virtual threads
  *
  * Atomics without a stated order are sequentially consistent. The wake-ups rely on that: each side
  * writes its own word, and then reads the other's. */
@@ -29,7 +30,7 @@ enum {
     RONDO__ENDED = 1 << 1,      /* nothing is accepted or started any more */
     RONDO__NO_THREADS = 1 << 2, /* the next submit starts one, and hears if that fails */
     RONDO__HAND_OFF = 1 << 3,   /* submits are admitted against offers, not the queue's capacity */
-    RONDO__SURPLUS = 1 << 4,    /* there are more threads than max_size */
+    RONDO__SURPLUS = 1 << 4,    /* there are more threads than max_threads */
     RONDO__DEFERRED = 1 << 5,   /* tasks are waiting outside the queue */
     RONDO__DECORATED = 1 << 6,  /* the runtime has a decorator, so every task needs a record */
 
@@ -78,8 +79,10 @@ struct rondo_pool {
     atomic_int threads;
     atomic_int worker_count; /* its store publishes the squads and workers below that index */
     struct rondo__host *host;
+    bool is_virtual;
     /* Copies of the limits, for those who do not hold the lock. */
     atomic_int max_size;
+    atomic_int max_threads;  /* the same, unless its threads are virtual */
     atomic_int kept_threads; /* how many never time out */
     _Atomic rondo_when_full when_full;
     _Atomic int64_t block_timeout;
@@ -112,6 +115,11 @@ struct rondo_pool {
     RONDO__OWN_LINE _Atomic uint32_t room;
     atomic_int blocked;
     atomic_int guests; /* submitters that blocked, and have not returned yet */
+
+    /* See carrier.h. */
+    RONDO__OWN_LINE atomic_int slots_taken;
+    atomic_int lacking_stacks;   /* workers */
+    _Atomic int64_t room_offset; /* items that left the queue without a worker, less the reverse */
 
     struct rondo__slab records;
     struct rondo__functions functions;
@@ -189,6 +197,12 @@ static inline void rondo__pool_set_state(rondo_pool *pool, unsigned bits, bool o
 RONDO__INLINE bool rondo__pool_has_work(rondo_pool *pool)
 {
     return !rondo__queue_is_empty(&pool->queue) || atomic_load(&pool->state) & RONDO__DEFERRED;
+}
+
+/* Whether a worker may start another task. An ordinary pool takes no slots. */
+static inline bool rondo__pool_has_slot(rondo_pool *pool)
+{
+    return !pool->is_virtual || atomic_load(&pool->slots_taken) < atomic_load(&pool->max_size);
 }
 
 /* Puts the pool's name before this thread's error text. */

@@ -48,7 +48,7 @@ static void end(struct rondo__task *task, struct rondo__runner *runner, rondo_ou
     struct record *record = RONDO__CONTAINER(task, struct record, task);
     if (record->cleanup)
         record->cleanup(task->arg);
-    rondo__context_leave(runner->thread, &runner->outer_context, decorator_of(runner->pool));
+    rondo__context_leave(runner->thread, &runner->outer_context);
     give_back(runner->pool, record, runner->thread, runner->returns);
 }
 

@@ -1,6 +1,7 @@
 #include "pool/room.h"
 
-#include "base/futex.h"
+#include "pool/carrier.h"
+#include "pool/suspend.h"
 
 #include <limits.h>
 
@@ -14,18 +15,19 @@ void rondo__room_tell(rondo_pool *pool, int submitters)
 {
     uint32_t room = atomic_load(&pool->room);
     if (room & RONDO__ROOM_WANTED && atomic_compare_exchange_strong(&pool->room, &room, room + 1))
-        rondo__futex_wake(&pool->room, submitters);
+        rondo__word_wake(&pool->room, submitters);
 }
 
 void rondo__room_tell_all(rondo_pool *pool)
 {
     atomic_fetch_add(&pool->room, 2);
-    rondo__futex_wake(&pool->room, INT_MAX);
+    rondo__word_wake(&pool->room, INT_MAX);
 }
 
 static bool may_have_room(rondo_pool *pool)
 {
-    return atomic_load(&pool->threads) < atomic_load(&pool->max_size) ||
+    return (pool->is_virtual ? rondo__queue_tail(&pool->queue) < rondo__carriers_room_end(pool)
+                             : atomic_load(&pool->threads) < atomic_load(&pool->max_threads)) ||
            (atomic_load(&pool->state) & RONDO__HAND_OFF
                 ? atomic_load(&pool->offers) > 0
                 : rondo__queue_length(&pool->queue) < atomic_load(&pool->queue.capacity));
@@ -39,27 +41,28 @@ static void pass_on(rondo_pool *pool)
         rondo__room_tell(pool, 1);
 }
 
-static bool sleep_until_done(rondo_pool *pool, bool (*attempt)(void *), void *arg, int64_t deadline)
+static int sleep_until_done(rondo_pool *pool, bool (*attempt)(void *), void *arg, int64_t deadline)
 {
-    bool done;
+    int error = 0;
     uint32_t room;
     atomic_fetch_add(&pool->blocked, 1);
-    do {
+    do
         room = atomic_fetch_or(&pool->room, RONDO__ROOM_WANTED) | RONDO__ROOM_WANTED;
-        done = attempt(arg);
-    } while (!done && rondo__futex_wait(&pool->room, room, deadline));
+    while (!attempt(arg) &&
+           !(error = rondo__word_wait(&pool->room, room, deadline, RONDO__GIVE_UP)));
     if (atomic_fetch_sub(&pool->blocked, 1) > 1)
         pass_on(pool);
-    return done;
+    return error;
 }
 
-bool rondo__room_await(rondo_pool *pool, bool (*attempt)(void *arg), void *arg, int64_t deadline)
+int rondo__room_await(rondo_pool *pool, bool (*attempt)(void *arg), void *arg, int64_t deadline)
 {
     int64_t slots = rondo__min(atomic_load(&pool->queue.capacity), LONGEST_PAUSE / PAUSE_PER_SLOT);
-    for (int i = 0; i < LOOKS_BEFORE_SLEEP; i++) {
+    int looks = rondo__current_fiber(rondo__this_thread()) ? 0 : LOOKS_BEFORE_SLEEP;
+    for (int i = 0; i < looks; i++) {
         rondo__pause(200 + slots * PAUSE_PER_SLOT);
         if (attempt(arg))
-            return true;
+            return 0;
     }
     return sleep_until_done(pool, attempt, arg, deadline);
 }

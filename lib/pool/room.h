@@ -23,7 +23,7 @@ RONDO__INLINE void rondo__room_made(rondo_pool *pool)
 /* After a change that may concern them all. */
 void rondo__room_tell_all(rondo_pool *pool);
 
-/* Calls attempt(arg) until it returns true. False if the deadline comes first. */
-bool rondo__room_await(rondo_pool *pool, bool (*attempt)(void *arg), void *arg, int64_t deadline);
+/* Calls attempt(arg) until it returns true. Fails as rondo__word_wait() does. */
+int rondo__room_await(rondo_pool *pool, bool (*attempt)(void *arg), void *arg, int64_t deadline);
 
 #endif

@@ -199,7 +199,7 @@ bool rondo__drop(rondo_pool *pool, struct rondo__item item, rondo_outcome outcom
     bool claimed = claim(&runner, task);
     if (claimed)
         rondo__drop_claimed(&runner, task, outcome);
-    rondo__context_leave(runner.thread, &outer, NULL);
+    rondo__context_leave(runner.thread, &outer);
     rondo__runner_leave(&runner);
     if (claimed)
         rondo__pool_count(pool, outcome);

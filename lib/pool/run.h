@@ -15,6 +15,7 @@ struct rondo__runner {
     struct rondo__returns *returns;    /* a worker's; else NULL */
     struct rondo__task *task;          /* NULL for a plain one */
     struct rondo__outer outer_context; /* for a kind of task that brings its own */
+    bool wait_was_cancelled;           /* see future/wait.c */
 
     /* What it is running, for other threads to report. The name is a copy, since the task may
      * free its own at any moment. */
@@ -30,6 +31,7 @@ RONDO__INLINE void rondo__runner_enter(struct rondo__runner *runner, rondo_pool 
     runner->outer = runner->thread->runner;
     runner->returns = NULL;
     runner->task = NULL;
+    runner->wait_was_cancelled = false;
     runner->thread->runner = runner;
 }
 

@@ -84,8 +84,10 @@ static void read_levels(rondo_pool *pool, rondo_pool_stats *stats)
     stats->oldest_wait = stats->queued > 0 ? oldest_wait(pool) : 0;
     stats->deferred = atomic_load(&pool->deferred.count);
     stats->blocked = atomic_load(&pool->blocked);
-    for (int i = 0; i < atomic_load(&pool->worker_count); i++)
-        stats->active += atomic_load(&rondo__pool_worker(pool, i)->runner.fn) != NULL;
+    for (int i = 0; i < atomic_load(&pool->worker_count); i++) {
+        struct rondo__worker *worker = rondo__pool_worker(pool, i);
+        stats->active += rondo__worker_load(worker) + (atomic_load(&worker->runner.fn) != NULL);
+    }
 }
 
 static void read_sizes(rondo_pool *pool, rondo_pool_stats *stats)

@@ -1,5 +1,6 @@
 #include "pool/admission.h"
 
+#include "pool/carrier.h"
 #include "pool/crew.h"
 #include "pool/idle.h"
 #include "pool/record.h"
@@ -19,6 +20,12 @@ RONDO__INLINE void wake_for_task(rondo_pool *pool, uint64_t position, bool is_ti
     rondo__wake_for(pool, position, is_timed || position % RONDO__STALL_CHECK_STRIDE == 0);
 }
 
+RONDO__SLOW_PATH static enum rondo__push push_for_a_slot(rondo_pool *pool, struct rondo__item item,
+                                                         uint64_t *position)
+{
+    return rondo__queue_push_before(&pool->queue, &item, rondo__carriers_room_end(pool), position);
+}
+
 RONDO__INLINE enum rondo__push push_timed(rondo_pool *pool, struct rondo__item item,
                                           int64_t at_least)
 {
@@ -28,6 +35,8 @@ RONDO__INLINE enum rondo__push push_timed(rondo_pool *pool, struct rondo__item i
     }
     uint64_t position = 0;
     enum rondo__push push = rondo__queue_push(&pool->queue, item, at_least, &position);
+    if (unlikely(push == RONDO__FULL) && pool->is_virtual)
+        push = push_for_a_slot(pool, item, &position);
     if (unlikely(push != RONDO__PUSHED))
         return push;
     wake_for_task(pool, position, item.stamp);
@@ -85,7 +94,7 @@ static int admit_after_seal(const struct rondo__submission *submission)
 static int admit_on_new_thread(const struct rondo__submission *submission)
 {
     rondo_pool *pool = submission->pool;
-    if (atomic_load(&pool->threads) >= atomic_load(&pool->max_size))
+    if (pool->is_virtual || atomic_load(&pool->threads) >= atomic_load(&pool->max_threads))
         return RONDO__NO_ROOM;
     struct rondo__item item = submission->item;
     item.tag |= RONDO__TAG_STAMPED;

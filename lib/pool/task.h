@@ -17,6 +17,8 @@ struct rondo__task_kind {
                 int code);
     void (*deferred)(struct rondo__task *task); /* it is about to wait outside the queue */
     bool (*cancel_requested)(const struct rondo__task *task);
+    /* The rondo_now() time from which that holds by itself. Any other change needs a rouse. */
+    int64_t (*stop_time)(const struct rondo__task *task);
     bool essential;     /* no when-full policy drops it */
     bool keeps_error;   /* a failure does not go to the error handler */
     bool drops_quietly; /* a drop does not go to the drop callback */

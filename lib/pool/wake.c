@@ -2,19 +2,45 @@
 
 #include "pool/worker.h"
 
+#include <limits.h>
+
 #define STALL RONDO_MS(1)
 #define NOBODY (-1)
 
-/* The lowest number always goes first: it has the warmest cache, and the rest can time out. */
+static int load_of(rondo_pool *pool, int index)
+{
+    return pool->is_virtual ? rondo__worker_load(rondo__pool_worker(pool, index)) : 0;
+}
+
+/* The one with the fewest virtual threads. Among equals the lowest number always goes first: it has
+ * the warmest cache, and the rest can time out. */
 static int first_sleeper(rondo_pool *pool)
 {
     int count = atomic_load(&pool->worker_count);
-    for (int first = 0; first < count; first += RONDO__SQUAD_SIZE) {
+    int best = NOBODY;
+    int lightest = INT_MAX;
+    for (int first = 0; first < count && lightest > 0; first += RONDO__SQUAD_SIZE) {
         uint64_t asleep = atomic_load(&rondo__pool_squad(pool, first)->asleep);
-        if (asleep)
-            return first + __builtin_ctzll(asleep);
+        for (; asleep && lightest > 0; asleep &= asleep - 1) {
+            int index = first + __builtin_ctzll(asleep);
+            int load = load_of(pool, index);
+            best = load < lightest ? index : best;
+            lightest = load < lightest ? load : lightest;
+        }
     }
-    return NOBODY;
+    return best;
+}
+
+int rondo__lightest_idle_load(rondo_pool *pool)
+{
+    if (atomic_load(&pool->reserves) < RONDO__ONE_SLEEPER)
+        return INT_MAX;
+    int sleeper = first_sleeper(pool);
+    int load = sleeper == NOBODY ? INT_MAX : load_of(pool, sleeper);
+    int64_t since = atomic_load(&pool->waking_since);
+    if (since && rondo_now() - since < STALL)
+        load = (int)rondo__min(load, load_of(pool, atomic_load(&pool->last_woken)));
+    return load;
 }
 
 /* The caller has set waking_since, which the woken worker clears. */
@@ -49,8 +75,9 @@ static bool wake_sleeper(rondo_pool *pool)
 
 void rondo__wake_one(rondo_pool *pool)
 {
-    if (!wake_sleeper(pool) && atomic_load(&pool->reserves) == RONDO__CAN_GROW &&
-        !atomic_load(&pool->growing) && !atomic_exchange(&pool->growing, true))
+    if (rondo__pool_has_slot(pool) && !wake_sleeper(pool) &&
+        atomic_load(&pool->reserves) == RONDO__CAN_GROW && !atomic_load(&pool->growing) &&
+        !atomic_exchange(&pool->growing, true))
         rondo__keeper_post(&pool->host->keeper, &pool->grow);
 }
 

@@ -34,6 +34,9 @@ void rondo__wake_one(rondo_pool *pool);
 
 void rondo__wake_if_stalled(rondo_pool *pool);
 
+/* The fewest virtual threads of any worker that sleeps or is just waking; INT_MAX if none does. */
+int rondo__lightest_idle_load(rondo_pool *pool);
+
 /* Makes every worker read the pool's state and limits again. */
 void rondo__wake_all(rondo_pool *pool);
 

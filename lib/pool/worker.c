@@ -8,12 +8,6 @@
 #define NOT_PLAIN (RONDO__TAG_RECORD | RONDO__TAG_STAMPED)
 #define RETIREMENT_RETRY RONDO_MS(1)
 
-enum search {
-    FOUND,
-    NOTHING,
-    RETIRED,
-};
-
 void rondo__worker_offer(struct rondo__worker *worker)
 {
     if (rondo__worker_is_offering(worker) || !(atomic_load(&worker->pool->state) & RONDO__HAND_OFF))
@@ -57,54 +51,55 @@ static void settle_offer(struct rondo__worker *worker, unsigned tag)
 static bool take_deferred(struct rondo__worker *worker, struct rondo__item *item)
 {
     *item = rondo__item_of(rondo__deferred_take(worker->pool));
+    if (item->payload && worker->carrier)
+        atomic_fetch_sub(&worker->pool->room_offset, 1);
     return item->payload != NULL;
 }
 
-RONDO__SLOW_PATH static enum search look_with_care(struct rondo__worker *worker, unsigned state,
-                                                   struct rondo__item *item)
+RONDO__SLOW_PATH static enum rondo__search look_with_care(struct rondo__worker *worker,
+                                                          unsigned state, struct rondo__item *item)
 {
     if (state & (RONDO__ENDED | RONDO__SURPLUS) && rondo__crew_retire(worker, false))
-        return RETIRED;
+        return RONDO__RETIRED;
     rondo_pool *pool = worker->pool;
     worker->deferred_turn = !worker->deferred_turn &&
                             atomic_load(&pool->queue.head) >= atomic_load(&pool->deferred.behind);
     bool found = (worker->deferred_turn && take_deferred(worker, item)) ||
                  rondo__queue_pop(&pool->queue, item) || take_deferred(worker, item);
-    return found ? FOUND : NOTHING;
+    return found ? RONDO__FOUND : RONDO__NOT_FOUND;
 }
 
-RONDO__INLINE enum search look(struct rondo__worker *worker, struct rondo__item *item)
+RONDO__INLINE enum rondo__search look(struct rondo__worker *worker, struct rondo__item *item)
 {
     unsigned state = atomic_load(&worker->pool->state);
     if (unlikely(state & RONDO__NEEDS_A_WORKER))
         return look_with_care(worker, state, item);
-    return rondo__queue_pop(&worker->pool->queue, item) ? FOUND : NOTHING;
+    return rondo__queue_pop(&worker->pool->queue, item) ? RONDO__FOUND : RONDO__NOT_FOUND;
 }
 
-static int64_t retirement_time(rondo_pool *pool, int64_t idle_since)
+enum rondo__search rondo__worker_look(struct rondo__worker *worker, struct rondo__item *item)
 {
-    if (atomic_load(&pool->threads) <= atomic_load(&pool->kept_threads))
-        return RONDO_FOREVER;
-    return rondo__after(idle_since, atomic_load(&pool->keep_alive));
+    return look(worker, item);
 }
 
-static enum search wait_for_task(struct rondo__worker *worker, uint64_t run,
-                                 struct rondo__item *item)
+static enum rondo__search wait_for_task(struct rondo__worker *worker, uint64_t run,
+                                        struct rondo__item *item)
 {
     int64_t idle_since = rondo_now();
     int64_t not_before = 0;
-    enum search search = NOTHING;
-    for (; search == NOTHING; run = 0) {
+    enum rondo__search search = RONDO__NOT_FOUND;
+    for (; search == RONDO__NOT_FOUND; run = 0) {
         rondo__worker_offer(worker);
         if (rondo__idle_spin(worker, idle_since, run, item))
-            return FOUND;
-        int64_t retirement = rondo__max(retirement_time(worker->pool, idle_since), not_before);
+            return RONDO__FOUND;
+        int64_t retirement =
+            rondo__max(rondo__idle_retirement_time(worker->pool, idle_since), not_before);
         rondo__idle_sleep(worker, idle_since, retirement);
         search = look(worker, item);
-        if (search != NOTHING || retirement == RONDO_FOREVER || rondo_now() < retirement)
+        if (search != RONDO__NOT_FOUND || retirement == RONDO_FOREVER || rondo_now() < retirement)
             continue;
         if (rondo__crew_retire(worker, true))
-            return RETIRED;
+            return RONDO__RETIRED;
         /* The submitter that took its offer may need this CPU to send the task. */
         not_before = rondo_now() + RETIREMENT_RETRY;
     }
@@ -138,16 +133,22 @@ RONDO__INLINE void run_task(struct rondo__worker *worker, struct rondo__item ite
     atomic_store_explicit(&worker->completed, completed + 1, memory_order_release);
 }
 
-/* Runs a task and all that follow it without a wait, and counts them. */
-static enum search run_tasks(struct rondo__worker *worker, struct rondo__item item, uint64_t *run)
+void rondo__worker_run(struct rondo__worker *worker, const struct rondo__item *item)
 {
-    enum search search;
+    run_task(worker, *item);
+}
+
+/* Runs a task and all that follow it without a wait, and counts them. */
+static enum rondo__search run_tasks(struct rondo__worker *worker, struct rondo__item item,
+                                    uint64_t *run)
+{
+    enum rondo__search search;
     uint64_t count = 0;
     do {
         run_task(worker, item);
         if (unlikely(++count % RONDO__PACE_STRIDE == 0))
             rondo__idle_keep_distance(worker);
-    } while ((search = look(worker, &item)) == FOUND);
+    } while ((search = look(worker, &item)) == RONDO__FOUND);
     *run = count;
     return search;
 }
@@ -155,15 +156,15 @@ static enum search run_tasks(struct rondo__worker *worker, struct rondo__item it
 void rondo__worker_work(struct rondo__worker *worker)
 {
     struct rondo__item item = worker->first_task;
-    enum search search = worker->has_first_task ? FOUND : look(worker, &item);
+    enum rondo__search search = worker->has_first_task ? RONDO__FOUND : look(worker, &item);
     atomic_store(&worker->pool->growing, false);
 
     uint64_t run = 0;
     for (;;) {
-        if (search == NOTHING)
+        if (search == RONDO__NOT_FOUND)
             search = wait_for_task(worker, run, &item);
         rondo__wake_for_the_rest(worker->pool);
-        if (search == RETIRED)
+        if (search == RONDO__RETIRED)
             return;
         if (!(item.tag & RONDO__TAG_STAMPED)) /* it may have slipped in as the monitor dozed off */
             rondo__host_note_work(worker->pool->host);

@@ -24,9 +24,12 @@ struct rondo__worker {
     int64_t last_idle;
     int64_t last_shallow;
     struct rondo__returns returns;
+    atomic_int suspended; /* its virtual threads, but for the one that is running */
+    _Atomic uint64_t suspensions;
 
     RONDO__OWN_LINE struct rondo__reactor reactor;
     rondo_pool *pool;
+    struct rondo__carrier *carrier; /* NULL unless it runs virtual threads */
     int index;
 
     /* The hand-over between the thread and its starter; see crew.c. */
@@ -69,11 +72,26 @@ static inline uint64_t rondo__worker_tasks_ended(struct rondo__worker *worker)
     return atomic_load(&worker->completed) + atomic_load(&worker->ended_otherwise);
 }
 
+static inline int rondo__worker_load(struct rondo__worker *worker)
+{
+    return atomic_load_explicit(&worker->suspended, memory_order_relaxed);
+}
+
 /* From any thread: says what the worker is running. False if nothing. */
 bool rondo__worker_describe(struct rondo__worker *worker, char *text, size_t size);
 
 /* Runs tasks until the worker has retired. */
 void rondo__worker_work(struct rondo__worker *worker);
+
+/* The two steps of that. A look may retire the worker instead. */
+enum rondo__search {
+    RONDO__FOUND,
+    RONDO__NOT_FOUND,
+    RONDO__RETIRED,
+};
+
+enum rondo__search rondo__worker_look(struct rondo__worker *worker, struct rondo__item *item);
+void rondo__worker_run(struct rondo__worker *worker, const struct rondo__item *item);
 
 /* In a hand-off, counts a worker as free, unless it already is. */
 void rondo__worker_offer(struct rondo__worker *worker);

@@ -188,6 +188,23 @@ enum rondo__push rondo__queue_make_sure(struct rondo__queue *queue, int64_t capa
     return add_ring(queue, tail.ring, RONDO__SEGMENT_SLOTS) ? RONDO__NO_MEMORY : RONDO__UNSURE;
 }
 
+enum rondo__push rondo__queue_push_before(struct rondo__queue *queue,
+                                          const struct rondo__item *item, uint64_t end,
+                                          uint64_t *position)
+{
+    enum rondo__push push;
+    do {
+        *position = atomic_load(&queue->tail_hint);
+        if ((int64_t)(end - *position) <= 0)
+            return RONDO__FULL;
+        push = rondo__queue_try_push_at(queue, *item, RONDO__NO_BOUND, *position);
+        if (push == RONDO__LOST_RACE)
+            rondo__back_off();
+    } while (push != RONDO__PUSHED &&
+             (push = rondo__queue_make_sure(queue, RONDO__NO_BOUND)) == RONDO__UNSURE);
+    return push;
+}
+
 bool rondo__queue_pop_if(struct rondo__queue *queue, struct rondo__item *item,
                          bool (*is_wanted)(const void *record))
 {

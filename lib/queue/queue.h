@@ -97,6 +97,11 @@ void rondo__queue_close(struct rondo__queue *queue);
 /* Brings the hints up to date, and adds a ring if that helps. RONDO__UNSURE means: try again. */
 enum rondo__push rondo__queue_make_sure(struct rondo__queue *queue, int64_t capacity);
 
+/* Pushes on a bounded queue, whatever its capacity, if the item gets a position before `end`. */
+enum rondo__push rondo__queue_push_before(struct rondo__queue *queue,
+                                          const struct rondo__item *item, uint64_t end,
+                                          uint64_t *position);
+
 /* The position that the next item will get. */
 uint64_t rondo__queue_tail(struct rondo__queue *queue);
 
@@ -167,12 +172,13 @@ RONDO__INLINE bool rondo__place_fits(const struct rondo__place *tail, uint64_t h
 }
 
 /* One attempt that goes by the hints alone and calls nothing, within a visit. The capacity and the
- * position are loaded before the ring, so that neither belongs to a later one. */
-RONDO__INLINE enum rondo__push rondo__queue_try_push(struct rondo__queue *queue,
-                                                     struct rondo__item item, int64_t capacity,
-                                                     uint64_t *position)
+ * position, which is the tail's hint, are loaded before the ring, so that neither belongs to a
+ * later one. */
+RONDO__INLINE enum rondo__push rondo__queue_try_push_at(struct rondo__queue *queue,
+                                                        struct rondo__item item, int64_t capacity,
+                                                        uint64_t position)
 {
-    struct rondo__place tail = {.position = atomic_load(&queue->tail_hint)};
+    struct rondo__place tail = {.position = position};
     struct rondo__ring *ring = tail.ring = atomic_load(&queue->tail_ring);
     uint64_t head = atomic_load(&queue->head_hint);
     if (unlikely((int64_t)(tail.position - head) >= capacity || tail.position < ring->base ||
@@ -197,8 +203,15 @@ RONDO__INLINE enum rondo__push rondo__queue_try_push(struct rondo__queue *queue,
     __builtin_prefetch(&ring->slots[(tail.position + RONDO__WRITE_AHEAD) & mask], 1);
     /* Release pairs with the loads of the hint, whose threads then see this ring. */
     atomic_store_explicit(&queue->tail_hint, tail.position + 1, memory_order_release);
-    *position = tail.position;
     return RONDO__PUSHED;
+}
+
+RONDO__INLINE enum rondo__push rondo__queue_try_push(struct rondo__queue *queue,
+                                                     struct rondo__item item, int64_t capacity,
+                                                     uint64_t *position)
+{
+    *position = atomic_load(&queue->tail_hint);
+    return rondo__queue_try_push_at(queue, item, capacity, *position);
 }
 
 /* The bound is the capacity or, as far as the ring allows, `at_least`. */

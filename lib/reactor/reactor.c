@@ -60,10 +60,40 @@ static int open_best(struct rondo__reactor *reactor, struct rondo__backend *back
     return open_with(reactor, &rondo__epoll_ops, false);
 }
 
-int rondo__reactor_open(struct rondo__reactor *reactor, struct rondo__backend *backend)
+int rondo__reactor_open_for_io(struct rondo__reactor *reactor, struct rondo__backend *backend,
+                               void (*on_done)(void *owner))
 {
     reactor->step_fd = -1;
+    reactor->on_done = on_done;
     return open_best(reactor, backend);
+}
+
+int rondo__reactor_open(struct rondo__reactor *reactor, struct rondo__backend *backend)
+{
+    return rondo__reactor_open_for_io(reactor, backend, NULL);
+}
+
+bool rondo__reactor_does_io(const struct rondo__reactor *reactor)
+{
+    return reactor->ops == &rondo__uring_ops;
+}
+
+void rondo__reactor_start(struct rondo__reactor *reactor, struct rondo__io *io)
+{
+    atomic_store_explicit(&io->is_done, false, memory_order_relaxed);
+    reactor->requests++;
+    reactor->ops->start(reactor, io);
+}
+
+void rondo__reactor_cancel(struct rondo__reactor *reactor, struct rondo__io *io)
+{
+    reactor->ops->cancel(reactor, io);
+}
+
+void rondo__reactor_poll(struct rondo__reactor *reactor)
+{
+    if (reactor->requests > 0)
+        reactor->ops->wait(reactor, 0);
 }
 
 /* An absolute timeout says nothing of a step. This timer never expires, but a step cancels it. */
@@ -99,7 +129,7 @@ void rondo__reactor_close(struct rondo__reactor *reactor)
     /* A late waker must not write to whatever the program opens next under the same number. */
     atomic_fetch_and(&reactor->users, ~(unsigned)OPEN);
     while (atomic_load(&reactor->users) != 0)
-        rondo_sleep(RETRY_DELAY);
+        rondo__nap(RETRY_DELAY);
     reactor->ops->close(reactor);
     if (reactor->event_fd >= 0)
         close(reactor->event_fd);
@@ -122,14 +152,24 @@ static void send_wake(struct rondo__reactor *reactor)
     }
     /* The kernel allocates for each message, and a lost wake would strand a task. */
     while (rondo__uring_post(reactor) == -ENOMEM)
-        rondo_sleep(RETRY_DELAY);
+        rondo__nap(RETRY_DELAY);
+}
+
+bool rondo__reactor_hold(struct rondo__reactor *reactor)
+{
+    return atomic_fetch_add(&reactor->users, ONE_WAKER) & OPEN;
+}
+
+void rondo__reactor_let_go(struct rondo__reactor *reactor)
+{
+    atomic_fetch_sub(&reactor->users, ONE_WAKER);
 }
 
 void rondo__reactor_wake(struct rondo__reactor *reactor)
 {
-    if (atomic_fetch_add(&reactor->users, ONE_WAKER) & OPEN)
+    if (rondo__reactor_hold(reactor))
         send_wake(reactor);
-    atomic_fetch_sub(&reactor->users, ONE_WAKER);
+    rondo__reactor_let_go(reactor);
 }
 
 static int read_environment(rondo_backend *kind)

@@ -5,6 +5,7 @@
 #define RONDO_REACTOR_REACTOR_H
 
 #include "base/log.h"
+#include "reactor/io.h"
 
 #include <liburing.h>
 #include <rondo/runtime.h>
@@ -27,6 +28,8 @@ struct rondo__reactor {
     int event_fd; /* what wakers write to; -1 with direct wakes */
     int step_fd;  /* a timerfd that a step of the wall clock cancels, or -1 */
     bool step_fd_is_ready;
+    void (*on_done)(void *owner); /* NULL unless it does I/O */
+    int requests;                 /* under way */
     union {
         struct {
             struct io_uring ring;
@@ -35,7 +38,9 @@ struct rondo__reactor {
         };
         struct {
             int epoll_fd;
-            int deadline_fd; /* a timerfd where deadlines must be exact; else -1 */
+            int deadline_fd;            /* a timerfd where deadlines must be exact; else -1 */
+            struct rondo__io **watches; /* by descriptor */
+            size_t watch_count;
         };
     };
 };
@@ -54,6 +59,21 @@ int rondo__reactor_open(struct rondo__reactor *reactor, struct rondo__backend *b
 int rondo__reactor_open_for_time(struct rondo__reactor *reactor, struct rondo__backend *backend);
 bool rondo__reactor_saw_step(struct rondo__reactor *reactor);
 
+/* For a thread that does I/O for others. Its deadlines have no slack either. */
+int rondo__reactor_open_for_io(struct rondo__reactor *reactor, struct rondo__backend *backend,
+                               void (*on_done)(void *owner));
+
+/* Without a ring, it takes only RONDO__POLL. */
+bool rondo__reactor_does_io(const struct rondo__reactor *reactor);
+
+/* A request may end at once, or in any later poll or wait; until the next, the kernel may not have
+ * it. One that is cancelled ends too. */
+void rondo__reactor_start(struct rondo__reactor *reactor, struct rondo__io *io);
+void rondo__reactor_cancel(struct rondo__reactor *reactor, struct rondo__io *io);
+
+/* Sees to the requests without sleeping. It may use up a wake. */
+void rondo__reactor_poll(struct rondo__reactor *reactor);
+
 void rondo__reactor_close(struct rondo__reactor *reactor);
 
 /* Sleeps until a wake or the deadline, and may return early. A wake that came first counts. */
@@ -61,5 +81,9 @@ void rondo__reactor_wait(struct rondo__reactor *reactor, int64_t deadline);
 
 /* From any thread. It carries no data and orders no memory, and a closed reactor ignores it. */
 void rondo__reactor_wake(struct rondo__reactor *reactor);
+
+/* Between these, its close does not return. The first says whether that has yet to begin. */
+bool rondo__reactor_hold(struct rondo__reactor *reactor);
+void rondo__reactor_let_go(struct rondo__reactor *reactor);
 
 #endif

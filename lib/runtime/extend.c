@@ -63,7 +63,7 @@ int rondo__extensions_adjust_job(rondo_runtime *rt, rondo_job_options *options)
 void rondo__extensions_close(rondo_runtime *rt)
 {
     for (int64_t start = rondo_now(); atomic_load(&rt->schedulers) > 0;)
-        rondo_sleep(rondo__poll_interval(start, rondo_now()));
+        rondo__nap(rondo__poll_interval(start, rondo_now()));
     for (struct rondo__extension *each = atomic_exchange(&rt->extensions, NULL), *older; each;
          each = older) {
         older = each->older;

@@ -66,7 +66,7 @@ static void fit_for_jobs(rondo_pool_options *options, bool has_test_clock)
     options->grow_first = true;
     if (options->spin == 0 && !has_test_clock)
         options->spin = RONDO_NO_SPIN;
-    if (options->max_size == 0)
+    if (options->max_size == 0 && !options->virtual_threads)
         options->max_size = (int)rondo__max(options->core_size, SCHEDULING_THREADS);
 }
 

@@ -2,7 +2,7 @@
  * the counters, so that no task pays for the chance of one. */
 #include "runtime/runtime.h"
 
-#include "pool/run.h"
+#include "pool/carrier.h"
 
 #include <inttypes.h>
 #include <sys/eventfd.h>
@@ -42,6 +42,7 @@ static void decide(rondo_runtime *rt, bool drained)
         rondo__log(&rt->host.log, RONDO_LOG_WARNING,
                    "shutdown cancelled %" PRId64 " open promises, retries or time-outs", held);
     rondo__scheduler_cancel_all(&rt->scheduler);
+    for_each_pool(rt, rondo__carriers_await_woken);
     if (!drained)
         for_each_pool(rt, rondo__pool_log_running);
     rondo__log_flush(&rt->host.log);

@@ -55,7 +55,7 @@ static int settle(rondo_runtime *rt, int64_t *wait)
         if (now - start < SETTLING_SPIN)
             sched_yield();
         else
-            rondo_sleep(rondo__poll_interval(start, now));
+            rondo__nap(rondo__poll_interval(start, now));
     }
     return RONDO__FAIL(-ETIMEDOUT, "the test clock has waited 30 s for the pools to be idle");
 }

@@ -143,7 +143,9 @@ int rondo_job_cancel(rondo_job *job, int64_t timeout)
     if (rondo__job_is_caller(job))
         return RONDO__FAIL(-EDEADLK, "job \"%s\" is cancelled, but cannot wait for itself",
                            job->name);
-    if (!rondo__latch_wait(&job->ended, deadline))
+    while (!error && !atomic_load(&job->has_ended))
+        error = rondo__word_wait(&job->has_ended, false, deadline, RONDO__KEEP_WAITING);
+    if (!atomic_load(&job->has_ended))
         return RONDO__FAIL(-ETIMEDOUT, "job \"%s\" is cancelled, but still running", job->name);
     return 0;
 }

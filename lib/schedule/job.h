@@ -6,6 +6,7 @@
 #define RONDO_SCHEDULE_JOB_H
 
 #include "pool/run.h"
+#include "pool/suspend.h"
 #include "schedule/plan.h"
 #include "timer/timer.h"
 
@@ -63,7 +64,7 @@ struct rondo_job {
     int64_t retry_time; /* monotonic */
     int attempts_made;  /* by a run that is to be retried; else 0 */
     unsigned reschedules;
-    bool running;
+    const struct rondo__task *running; /* NULL between runs */
     bool paused;
     bool run_requested;
     bool is_late; /* as the monitor last said */
@@ -72,8 +73,8 @@ struct rondo_job {
     struct rondo__job_history history;
 
     atomic_bool cancelled;
-    atomic_int arg_users;      /* the timer, and each reschedule that is asking a trigger */
-    struct rondo__latch ended; /* the cleanup has returned */
+    atomic_int arg_users;       /* the timer, and each reschedule that is asking a trigger */
+    _Atomic uint32_t has_ended; /* the cleanup has returned */
 };
 
 /* The role of a job's timer. */

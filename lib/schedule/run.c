@@ -36,7 +36,14 @@ static bool cancel_requested(const struct rondo__task *task)
     return atomic_load(&execution->job->cancelled) || is_over_time(execution);
 }
 
-static const struct rondo__task_kind kind = {.cancel_requested = cancel_requested};
+static int64_t stop_time(const struct rondo__task *task)
+{
+    const struct execution *execution = RONDO__CONTAINER(task, const struct execution, task);
+    return clocks_of(execution->job)->is_test ? RONDO_FOREVER : execution->stop_time;
+}
+
+static const struct rondo__task_kind kind = {.cancel_requested = cancel_requested,
+                                             .stop_time = stop_time};
 
 static struct execution *execution_of(const struct rondo__runner *runner)
 {
@@ -131,7 +138,7 @@ static bool begin(struct execution *execution, const struct rondo__firing *firin
     job->history.found_pool_full += firing->found_pool_full;
     plan->missed = 0;
     job->run_requested = false;
-    job->running = true;
+    job->running = &execution->task;
     return true;
 }
 
@@ -222,7 +229,7 @@ static void end(struct execution *execution, int64_t custom_due)
         job->retry_time =
             rondo__after(rondo__clocks_read(clocks_of(job), RONDO__MONOTONIC),
                          rondo__retry_delay(&job->retry, job->attempts_made, &job->plan.random));
-    job->running = false;
+    job->running = NULL;
 }
 
 int rondo__job_fire(void *arg, const struct rondo__firing *firing)

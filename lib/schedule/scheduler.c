@@ -5,6 +5,7 @@
 #include "base/random.h"
 #include "base/retry.h"
 
+#include <limits.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -103,7 +104,8 @@ void rondo__job_leave_arg(void *arg)
     if (job->cleanup)
         job->cleanup(job->arg);
     rondo__runner_leave(&callback.runner);
-    rondo__latch_raise(&job->ended);
+    atomic_store(&job->has_ended, true);
+    rondo__word_wake(&job->has_ended, INT_MAX);
     rondo_job_release(job);
 }
 
@@ -229,6 +231,8 @@ void rondo__scheduler_cancel(rondo_job *job)
     rondo_timer *timer = job->timer;
     job->timer = NULL;
     atomic_store(&job->cancelled, true);
+    if (job->running)
+        rondo__task_rouse(job->running);
     bool ends_alert = timer && job->is_late;
     job->references += ends_alert; /* for the monitor, which must find it */
     pthread_mutex_unlock(&job->lock);

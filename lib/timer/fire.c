@@ -2,6 +2,7 @@
 #include "timer/timer.h"
 
 #include "pool/run.h"
+#include "pool/suspend.h"
 
 #include <limits.h>
 
@@ -101,7 +102,7 @@ static void end(struct rondo__task *task, struct rondo__runner *runner, rondo_ou
     timer->running = false;
     if (timer->cancellers) {
         atomic_fetch_add(&shard->awaited_runs, 1);
-        rondo__futex_wake(&shard->awaited_runs, INT_MAX);
+        rondo__word_wake(&shard->awaited_runs, INT_MAX);
     }
     if (is_wanted(timer) && !rondo__timer_is_stopped(timer)) {
         rondo__brief_unlock(&shard->lock);

@@ -1,6 +1,8 @@
 /* Creating, arming and cancelling a timer. */
 #include "timer/timer.h"
 
+#include "pool/suspend.h"
+
 #include <inttypes.h>
 
 _Static_assert(sizeof(rondo_timer) <= 56, "with its share of the slab, a timer is under 64 bytes");
@@ -116,7 +118,7 @@ RONDO__SLOW_PATH static int await_run(rondo_timer *timer, struct rondo__shard *s
     for (bool in_time = true; timer->running && in_time;) {
         uint32_t ended = atomic_load(&shard->awaited_runs);
         rondo__brief_unlock(&shard->lock);
-        in_time = rondo__futex_wait(&shard->awaited_runs, ended, deadline);
+        in_time = rondo__word_wait(&shard->awaited_runs, ended, deadline, RONDO__KEEP_WAITING) == 0;
         rondo__brief_lock(&shard->lock);
     }
     timer->cancellers--;

@@ -11,9 +11,9 @@
 
 #include "base/brief_lock.h"
 #include "base/futex.h"
+#include "base/wheel.h"
 #include "pool/pool.h"
 #include "timer/clocks.h"
-#include "timer/wheel.h"
 
 struct rondo__shard {
     RONDO__OWN_LINE struct rondo__brief_lock lock;

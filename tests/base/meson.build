@@ -5,6 +5,7 @@ cmocka_suites += {
   'base/histogram': inside,
   'base/memory': inside,
   'base/retry': inside,
+  'base/wheel': inside + {'slow': true},
 }
 
 if probe_args.length() > 0

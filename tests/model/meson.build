@@ -39,6 +39,7 @@ model_scheduler = static_library(
   'scheduler/search.c',
   'scheduler/system.c',
   'scheduler/threads.c',
+  rondo_assembly,
   c_args: '-Wno-missing-prototypes', # only the linker knows the stand-ins by name
   include_directories: internal_includes,
   override_options: ['b_lto=false'],

@@ -3,5 +3,4 @@ cmocka_suites += {
   'timer/pools': {},
   'timer/races': {'slow': true},
   'timer/timers': {'slow': true},
-  'timer/wheel': {'library': rondo_internal_dep, 'backends': [''], 'slow': true},
 }

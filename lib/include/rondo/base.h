@@ -39,8 +39,12 @@ RONDO_API int rondo_fail(int code, const char *format, ...) __attribute__((forma
 /* CLOCK_MONOTONIC, which deadlines refer to. */
 RONDO_API int64_t rondo_now(void);
 
-/* Blocks for at least `duration`, whatever signals arrive. -EINVAL if it is negative. */
+/* Suspends a virtual thread, or blocks any other, for at least `duration`, whatever signals arrive.
+ * -EINVAL if that is negative. A virtual thread that has been asked to stop gets -ECANCELED. */
 RONDO_API int rondo_sleep(int64_t duration);
+
+/* Lets the worker's other virtual threads run, or the CPU's other threads. -ECANCELED likewise. */
+RONDO_API int rondo_yield(void);
 
 /* The version of the library that is loaded, as "MAJOR.MINOR.PATCH". */
 RONDO_API const char *rondo_version(void);

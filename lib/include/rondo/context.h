@@ -38,11 +38,11 @@ RONDO_API rondo_context *rondo_context_swap(rondo_context *context);
 RONDO_API void rondo_context_release(rondo_context *context);
 
 /* Carries a program's own thread-local state in the same way. Each gets rondo_options.user, and any
- * may be NULL. */
+ * may be NULL. None may wait. */
 typedef struct rondo_decorator {
     void *(*capture)(void *user); /* on the thread that submits; returns the state */
     /* Around the task and its callbacks, and again for each attempt or chunk. `enter` returns what
-     * it replaced.
+     * it replaced. A virtual thread captures and leaves as it suspends, and enters as it resumes.
      */
     void *(*enter)(void *state, void *user);
     void (*leave)(void *replaced, void *user);

@@ -15,10 +15,11 @@ extern "C" {
 #define RONDO_NO_SPIN RONDO_ZERO        /* .spin: an idle worker sleeps at once */
 #define RONDO_ADAPTIVE (INT32_MIN + 2)  /* .spin: the default, for rondo_pool_reconfigure() */
 
-#define RONDO_MAX_THREADS 16384            /* in one pool */
-#define RONDO_MAX_QUEUE_CAPACITY (1 << 24) /* of a bounded queue */
-#define RONDO_MAX_NAME 255                 /* bytes of UTF-8 in the name of a pool or a job */
-#define RONDO_MAX_NESTING 64               /* tasks that caller-runs stacks on one thread */
+#define RONDO_MAX_THREADS 16384             /* in one pool */
+#define RONDO_MAX_VIRTUAL_THREADS (1 << 22) /* in one pool */
+#define RONDO_MAX_QUEUE_CAPACITY (1 << 24)  /* of a bounded queue */
+#define RONDO_MAX_NAME 255                  /* bytes of UTF-8 in the name of a pool or a job */
+#define RONDO_MAX_NESTING 64                /* tasks that caller-runs stacks on one thread */
 
 /* What a submit does when the queue is full and the pool has .max_size threads. */
 typedef enum rondo_when_full {
@@ -43,8 +44,14 @@ typedef struct rondo_pool_options {
     int64_t spin;
     bool core_times_out; /* .keep_alive ends core threads too */
     bool grow_first;     /* start threads up to .max_size before any task has to wait */
+    /* Each task gets a stack of its own, and gives up its worker while it waits in a call to Rondo.
+     * .core_size is then the number of workers, and .max_size the most tasks under way at once, by
+     * default 10,000. */
+    bool virtual_threads;
 
-    int64_t slow_after; /* a task that runs this long raises an alert; default 60 s */
+    /* A task that runs this long raises an alert; default 60 s. For virtual threads it is the time
+     * without a wait or a yield; default 100 ms. */
+    int64_t slow_after;
 
     /* Threads are named PREFIX1, PREFIX2 and so on; the default is "NAME-". The kernel keeps 15
      * bytes, so a long prefix is cut to leave room for the number. */
@@ -53,7 +60,8 @@ typedef struct rondo_pool_options {
     const char *cpus;      /* affinity, as taskset writes it: "0-3,8" */
     int nice;              /* -20 to 19, or RONDO_ZERO */
     int realtime_priority; /* 1 to 99, for SCHED_FIFO */
-    size_t stack_size;     /* at least 64 KiB; default: the process's */
+    size_t
+        stack_size; /* at least 64 KiB; default: the process's, or 256 KiB for a virtual thread */
 
     /* Called on each worker, before its first task and after its last. */
     void (*on_thread_start)(void *user);

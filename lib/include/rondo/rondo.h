@@ -12,6 +12,7 @@
 #include <rondo/base.h>
 #include <rondo/context.h>
 #include <rondo/future.h>
+#include <rondo/io.h>
 #include <rondo/job.h>
 #include <rondo/metrics.h>
 #include <rondo/parallel.h>

@@ -45,7 +45,7 @@ typedef struct rondo_pool_stats {
     int64_t deferred;    /* tasks that may not be dropped, waiting outside a full queue */
     int64_t oldest_wait; /* of the first task in the queue; an estimate where tasks are sampled */
     int blocked;         /* submitters asleep under RONDO_BLOCK */
-    int active;          /* workers that are running a task */
+    int active; /* workers that are running a task, and virtual threads that are suspended */
     int threads;
     int peak_threads;
 

@@ -6,6 +6,7 @@
  *   -EAGAIN     the pool is full, or the system refused a thread that it needed
  *   -ETIMEDOUT  the pool stayed full for its .block_timeout
  *   -ESHUTDOWN  the runtime is shutting down
+ *   -ECANCELED  the submitter is a virtual thread, and was asked to stop while it waited for room
  *   -ENOMEM, -EMFILE, -ENFILE */
 #ifndef RONDO_TASK_H
 #define RONDO_TASK_H
@@ -70,7 +71,8 @@ static inline int rondo_submit_batch(rondo_pool *pool, const rondo_task *tasks, 
 }
 
 /* Inside a task or a job: whether it has been asked to stop, by a cancel, by its time limit or by
- * shutdown's deadline. Nothing is ever interrupted, so long work should ask now and then. */
+ * shutdown's deadline. Only the waits of a virtual thread are interrupted, so long work should ask
+ * now and then. */
 RONDO_API bool rondo_cancel_requested(void);
 
 #ifdef __cplusplus

@@ -1,4 +1,4 @@
-#include "timer/wheel.h"
+#include "base/wheel.h"
 
 #include "base/clock.h"
 #include "base/compiler.h"

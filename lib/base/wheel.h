@@ -5,8 +5,8 @@
  * earliest node. When that slot comes due, `base` moves up to it, and its nodes spread over the
  * lower levels. Nothing ticks: a node moves at most once a level, and one that is removed in time
  * never moves. */
-#ifndef RONDO_TIMER_WHEEL_H
-#define RONDO_TIMER_WHEEL_H
+#ifndef RONDO_BASE_WHEEL_H
+#define RONDO_BASE_WHEEL_H
 
 #include <rondo/base.h>
 

@@ -1,7 +1,7 @@
 /* The wheel, against a sorted array. */
 #include "support/test.h"
 
-#include "timer/wheel.h"
+#include "base/wheel.h"
 
 #define NODES 200
 
