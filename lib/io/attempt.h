@@ -5,6 +5,7 @@
 #include "reactor/io.h"
 
 #include <stdbool.h>
+#include <sys/socket.h>
 
 /* The result as a ring would give it, or -EAGAIN. `was_ready` says that the descriptor has just
  * been found so. */

@@ -3,6 +3,7 @@
 #include "io/attempt.h"
 #include "pool/suspend.h"
 
+#include <poll.h>
 #include <rondo/io.h>
 
 /* What Linux moves in one call. */
@@ -172,7 +173,7 @@ int rondo_wait_fd(int fd, int events, int64_t timeout)
     return error ? error : explain(wait_until_ready(&call, fd, events), "wait for", fd);
 }
 
-int rondo_accept(int fd, struct sockaddr *address, socklen_t *length, int64_t timeout)
+int rondo_accept(int fd, struct sockaddr *address, uint32_t *length, int64_t timeout)
 {
     struct call call;
     struct rondo__io io = {.kind = RONDO__ACCEPT, .fd = fd, .buffer = address};
@@ -190,7 +191,7 @@ static int await_connection(const struct call *call, int fd)
                                                                                     : -error;
 }
 
-int rondo_connect(int fd, const struct sockaddr *address, socklen_t length, int64_t timeout)
+int rondo_connect(int fd, const struct sockaddr *address, uint32_t length, int64_t timeout)
 {
     struct call call;
     int error = address ? begin(&call, fd, timeout) : RONDO__FAIL_NULL("the address");

@@ -48,9 +48,12 @@ static void check_queue(struct rondo__monitor *monitor, rondo_pool *pool,
     if (found_full != alerts->found_full)
         alerts->full_until = now + CALM_AFTER;
     int64_t capacity = stats->queue_capacity;
+    int64_t waiting = stats->queued; /* but for those that have a virtual thread coming */
+    if (pool->is_virtual)
+        waiting -= rondo__max(atomic_load(&pool->max_size) - atomic_load(&pool->slots_taken), 0);
     int64_t mark = alerts->is_filling ? DRAINED_PERCENT : FILLING_PERCENT;
     bool is_filling = capacity > 0 && capacity != RONDO__NO_BOUND &&
-                      (100 * stats->queued > mark * capacity || now < alerts->full_until);
+                      (100 * waiting > mark * capacity || now < alerts->full_until);
     alerts->found_full = found_full;
     if (is_filling != alerts->is_filling)
         alert(monitor, RONDO_QUEUE_FILLING, is_filling, pool->name,

@@ -4,7 +4,6 @@
 
 #include <stdatomic.h>
 #include <stdint.h>
-#include <sys/socket.h>
 
 enum rondo__io_kind {
     RONDO__POLL,
@@ -21,7 +20,7 @@ struct rondo__io {
     void *buffer; /* or where an accept puts the address */
     unsigned size;
     int flags; /* of a send or a recv, or the events of a poll */
-    socklen_t *length;
+    uint32_t *length;
 
     int result;
     _Atomic uint32_t is_done;

@@ -7,14 +7,16 @@
 #ifndef RONDO_IO_H
 #define RONDO_IO_H
 
-#include <poll.h>
 #include <rondo/base.h>
-#include <sys/socket.h>
 #include <sys/types.h>
 
 #ifdef __cplusplus
 extern "C" {
 #endif
+
+/* <poll.h> and <sys/socket.h> are left out, for the common names that they take. A length is a
+ * socklen_t. */
+struct sockaddr;
 
 /* Waits for POLLIN, POLLOUT or both. Returns those that have come, with POLLERR and POLLHUP. */
 RONDO_API int rondo_wait_fd(int fd, int events, int64_t timeout);
@@ -29,10 +31,10 @@ RONDO_API ssize_t rondo_write(int fd, const void *buffer, size_t size, int64_t t
 RONDO_API ssize_t rondo_send(int fd, const void *buffer, size_t size, int flags, int64_t timeout);
 
 /* Returns the new descriptor, which is close-on-exec. It may leave the listener non-blocking. */
-RONDO_API int rondo_accept(int fd, struct sockaddr *address, socklen_t *length, int64_t timeout);
+RONDO_API int rondo_accept(int fd, struct sockaddr *address, uint32_t *length, int64_t timeout);
 
 /* After an error, close the socket. */
-RONDO_API int rondo_connect(int fd, const struct sockaddr *address, socklen_t length,
+RONDO_API int rondo_connect(int fd, const struct sockaddr *address, uint32_t length,
                             int64_t timeout);
 
 /* Guards something scarce. Waiters are served in order. It belongs to no runtime. */
