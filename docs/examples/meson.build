@@ -1,6 +1,6 @@
 check_example = find_program('check')
 
-examples = {'jobs': [], 'page': [], 'reconcile': []}
+examples = {'jobs': [], 'page': [], 'reconcile': [], 'texts': []}
 libuv_dep = dependency('libuv', required: false, include_type: 'system')
 if libuv_dep.found()
   examples += {'event_loop': libuv_dep}
