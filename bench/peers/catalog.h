@@ -70,6 +70,7 @@ extern const struct target targets[];
 extern const struct figure task_rate, delay_p50, delay_p99, cpu_use, bytes_per_task;
 extern const struct figure hot_pair, random_pair, bytes_each, fired_early, lost_firings, wake_ups;
 extern const struct figure time_each, allocations_each;
+extern const struct figure cold_time, warm_time, warm_cpu, resident_each, reply_rate;
 
 bool selects_contender(const char *selector, const struct contender *contender);
 bool selects_scenario(const char *selector, const struct scenario *scenario);

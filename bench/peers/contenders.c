@@ -9,6 +9,8 @@
  *   bare       a queue without a pool
  *   timer      one-shot timers
  *   futures    a peer with futures
+ *   virtual    virtual threads or goroutines
+ *   conda-jvm  it runs on the conda environment's JVM
  *   may-stall  it is stopped early, and that is a result and no failure */
 #include "peers/catalog.h"
 
@@ -57,5 +59,9 @@ const struct contender contenders[] = {
     {"jdk-linked-future", "JDK, ThreadPoolExecutor", "futures", FUTURE_JDK, "linked"},
     {"rondo-heap", "Rondo", "", ALLOCATIONS, "default"},
     {"rondo-context-heap", "Rondo, a context of three keys", "", ALLOCATIONS, "context"},
+    {"rondo-virtual", "Rondo", "virtual", "fiber/fiber-rondo", "default"},
+    {"go", "Go", "virtual", "fiber/fiber-go", "default"},
+    {"go-buffered", "Go, buffered channels", "", "fiber/fiber-go", "buffered"},
+    {"jdk-virtual", "JDK", "virtual conda-jvm", "fiber/fiber-jdk.jar", "default"},
     {0},
 };

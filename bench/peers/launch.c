@@ -18,9 +18,9 @@
 /* The collector with the highest throughput, on memory that has had its page faults. Hot code goes
  * straight to the optimizing compiler and waits for it: in the background, among a hundred busy
  * threads, it would not finish within the warm-up. */
-static const char java[] = "java -XX:+UseParallelGC -Xms768m -Xmn512m -XX:+AlwaysPreTouch "
-                           "-XX:+UseTransparentHugePages -XX:-TieredCompilation -Xbatch "
-                           "-XX:-UsePerfData -Xlog:disable -Xlog:all=error:stderr -jar";
+static const char java_flags[] = "-XX:+UseParallelGC -Xms768m -Xmn512m -XX:+AlwaysPreTouch "
+                                 "-XX:+UseTransparentHugePages -XX:-TieredCompilation -Xbatch "
+                                 "-XX:-UsePerfData -Xlog:disable -Xlog:all=error:stderr -jar";
 
 /* Words with a zero byte after each, as <argz.h> keeps them. */
 struct command {
@@ -28,17 +28,17 @@ struct command {
     size_t size;
 };
 
-static char *program_path(const struct contender *contender)
+static char *program_path(const char *program)
 {
     char self[PATH_MAX];
     if (!realpath("/proc/self/exe", self))
         err(EXIT_FAILURE, "finding the build directory");
-    return must_format("%s/../%s", dirname(self), contender->program);
+    return must_format("%s/../%s", dirname(self), program);
 }
 
 bool is_built(const struct contender *contender)
 {
-    char *path = program_path(contender);
+    char *path = program_path(contender->program);
     bool found = access(path, F_OK) == 0;
     free(path);
     return found;
@@ -49,15 +49,23 @@ static void add_words(struct command *command, const char *words, char separator
     must(argz_add_sep(&command->words, &command->size, words, separator), "making a command");
 }
 
+static void add_java(struct command *command, const struct contender *contender)
+{
+    char *conda_java = program_path("../conda/bin/java");
+    add_words(command, selects_contender("conda-jvm", contender) ? conda_java : "java", '\0');
+    add_words(command, java_flags, ' ');
+    free(conda_java);
+}
+
 static struct command make_command(const struct scenario *scenario,
                                    const struct contender *contender, int64_t duration)
 {
     struct command command = {0};
-    char *path = program_path(contender);
+    char *path = program_path(contender->program);
     char *flags = must_format("%s %s --variant=%s --duration=%" PRId64 "ns", scenario->race->flags,
                               scenario->flags, contender->variant, duration);
     if (strstr(contender->program, ".jar"))
-        add_words(&command, java, ' ');
+        add_java(&command, contender);
     add_words(&command, path, '\0');
     add_words(&command, flags, ' ');
     free(flags);

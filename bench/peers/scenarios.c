@@ -52,6 +52,22 @@ const struct figure time_each = {
 const struct figure allocations_each = {
     .key = "allocations_each", .heading = "allocations", .format = number_label};
 
+static const struct figure cold_cpu = {
+    .key = "cold_cpu_ns", .heading = "CPU cold", .format = duration_label};
+static const struct figure page_tables_each = {.key = "page_table_bytes", .format = count_label};
+
+const struct figure cold_time = {.key = "cold_ns", .heading = "cold", .format = duration_label};
+const struct figure warm_time = {.key = "warm_ns", .heading = "warm", .format = duration_label};
+const struct figure warm_cpu = {
+    .key = "warm_cpu_ns", .heading = "CPU warm", .format = duration_label};
+const struct figure resident_each = {.key = "resident_bytes",
+                                     .heading = "bytes",
+                                     .format = count_label,
+                                     .median_only = true,
+                                     .aside = &page_tables_each};
+const struct figure reply_rate = {
+    .key = "thousand_per_s", .heading = "k/s", .format = number_label, .higher_is_better = true};
+
 static const struct race throughput = {
     .title = "Million empty tasks a second, submitters x workers [share run by submitters]",
     .tags = "throughput",
@@ -159,6 +175,23 @@ static const struct race with_context = FUTURES_RACE(
     "Million tasks a second with a context, submitters x workers [share run by submitters]",
     "rondo,rondo-context,rondo-trace-id", &task_rate);
 
+#define VIRTUAL_RACE(TITLE, DURATION_FACTOR, ENTRANTS, ...)                                        \
+    {                                                                                              \
+        .title = "Virtual threads: " TITLE, .tags = "virtual", .flags = "",                        \
+        .duration_factor = (DURATION_FACTOR), .figures = FIGURES(__VA_ARGS__),                     \
+        .entrants = (ENTRANTS),                                                                    \
+    }
+
+static const struct race sleepers =
+    VIRTUAL_RACE("tasks that each sleep 800 ms [bytes of page tables]", 1, "virtual", &cold_time,
+                 &warm_time, &cold_cpu, &warm_cpu, &resident_each);
+static const struct race starting =
+    VIRTUAL_RACE("start and finish a task", 1, "virtual", &time_each);
+static const struct race switching =
+    VIRTUAL_RACE("a switch between two, on one worker", 1, "virtual,go-buffered", &time_each);
+static const struct race echo = VIRTUAL_RACE("request and reply over loopback TCP", 5, "virtual",
+                                             &reply_rate, &delay_p50, &delay_p99);
+
 /* Those of one race are next to each other. */
 const struct scenario scenarios[] = {
     {"throughput-1x1", &throughput, "1 x 1", "--submitters=1 --workers=1"},
@@ -189,5 +222,12 @@ const struct scenario scenarios[] = {
     {"allocations-1000", &allocations, "Fan out 1,000", "--fan-out=1000"},
     {"context-1x1", &with_context, "1 x 1", "--measure=throughput --submitters=1 --workers=1"},
     {"context-4x4", &with_context, "4 x 4", "--measure=throughput --submitters=4 --workers=4"},
+    {"sleepers", &sleepers, "100,000", "--measure=sleepers --tasks=100000"},
+    {"start-one", &starting, "Empty, one worker", "--measure=start --workers=1"},
+    {"start-all", &starting, "Empty, a worker a CPU", "--measure=start"},
+    {"start-yield", &starting, "Yields once, a worker a CPU", "--measure=start-and-yield"},
+    {"switch-yield", &switching, "Yield", "--measure=yield --workers=1"},
+    {"switch-hand-over", &switching, "Hand-over", "--measure=hand-over --workers=1"},
+    {"echo", &echo, "1,000 connections", "--measure=echo --tasks=1000"},
     {0},
 };

@@ -51,5 +51,15 @@ const struct target targets[] = {
     {"allocations-*", "rondo*-heap", &allocations_each, AT_MOST, 0, .rivals = NULL},
     {"context-*", "rondo-context", &task_rate, AT_LEAST, 1.0 / 3, .rivals = "rondo"},
     {"context-*", "rondo-trace-id", &task_rate, FOR_INFORMATION, .rivals = "rondo"},
+
+    {"sleepers", "rondo-virtual", &cold_time, AT_MOST, 1, .rivals = "go"},
+    {"sleepers", "rondo-virtual", &warm_time, AT_MOST, 1, .rivals = "go"},
+    {"sleepers", "rondo-virtual", &warm_cpu, AT_MOST, 1.0 / 2, .rivals = "go"},
+    {"sleepers", "rondo-virtual", &resident_each, AT_MOST, 5 * 1024, .rivals = NULL},
+    {"start-one,start-all,switch-*", "rondo-virtual", &time_each, AT_MOST, 1.0 / 2,
+     .rivals = "go*"},
+    {"start-yield", "rondo-virtual", &time_each, FOR_INFORMATION, .rivals = "go"},
+    {"echo", "rondo-virtual", &reply_rate, AT_LEAST, 1.2, .rivals = "go"},
+    {"echo", "rondo-virtual", &delay_p99, AT_MOST, 1, .rivals = "go"},
     {0},
 };
