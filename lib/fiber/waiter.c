@@ -20,13 +20,61 @@ void rondo__line_append(struct rondo__line *line, struct rondo__waiter *waiter)
     line->first->previous = waiter;
 }
 
-void rondo__line_remove(struct rondo__line *line, struct rondo__waiter *waiter)
+static void take_out(struct rondo__line *line, struct rondo__waiter *waiter)
 {
     waiter->previous->next = waiter->next;
     waiter->next->previous = waiter->previous;
     if (line->first == waiter)
         line->first = waiter->next == waiter ? NULL : waiter->next;
-    waiter->previous = NULL;
+}
+
+static bool is_on_this_thread(const struct rondo__waiter *waiter)
+{
+    return waiter->fiber && waiter->fiber->fibers == rondo__this_thread()->fibers;
+}
+
+/* A fiber of this thread is not running, and between its own claim and leaving it never stops. */
+static bool claim(struct rondo__waiter *waiter)
+{
+    if (!is_on_this_thread(waiter))
+        return !atomic_exchange(&waiter->is_claimed, true);
+    atomic_store_explicit(&waiter->is_claimed, true, memory_order_relaxed);
+    return true;
+}
+
+/* Returns them as a list, oldest first. */
+RONDO__INLINE struct rondo__waiter *take_matching(struct rondo__line *line, const void *key,
+                                                  int count)
+{
+    struct rondo__waiter *taken = NULL;
+    struct rondo__waiter **end = &taken;
+    const struct rondo__waiter *last = line->first ? line->first->previous : NULL;
+    for (struct rondo__waiter *each = line->first, *next; each && count > 0; each = next) {
+        next = each == last ? NULL : each->next;
+        if (each->key != key || !claim(each))
+            continue;
+        take_out(line, each);
+        *end = each;
+        end = &each->next;
+        count--;
+    }
+    *end = NULL;
+    return taken;
+}
+
+struct rondo__waiter *rondo__line_take(struct rondo__line *line)
+{
+    return take_matching(line, NULL, 1);
+}
+
+bool rondo__line_leave(struct rondo__line *line, struct rondo__waiter *waiter)
+{
+    if (atomic_exchange(&waiter->is_claimed, true))
+        return false;
+    rondo__brief_lock(&line->lock);
+    take_out(line, waiter);
+    rondo__brief_unlock(&line->lock);
+    return true;
 }
 
 static void deliver(struct rondo__waiter *waiter)
@@ -54,7 +102,7 @@ void rondo__waiter_signal(struct rondo__waiter *waiter)
     if (!waiter->fiber) {
         atomic_store(&waiter->is_signalled, true);
         rondo__futex_wake(&waiter->is_signalled, 1);
-    } else if (waiter->fiber->fibers == rondo__this_thread()->fibers) {
+    } else if (is_on_this_thread(waiter)) {
         deliver(waiter);
     } else {
         send_to(waiter->fiber->fibers, waiter);
@@ -94,25 +142,6 @@ struct rondo__line *rondo__lot_join(struct rondo__waiter *waiter)
 void rondo__lot_leave(const struct rondo__waiter *waiter)
 {
     atomic_fetch_sub(&bucket_of(waiter->key)->users, 1);
-}
-
-/* Returns them as a list, oldest first. */
-static struct rondo__waiter *take_matching(struct rondo__line *line, const void *key, int count)
-{
-    struct rondo__waiter *taken = NULL;
-    struct rondo__waiter **end = &taken;
-    const struct rondo__waiter *last = line->first ? line->first->previous : NULL;
-    for (struct rondo__waiter *each = line->first, *next; each && count > 0; each = next) {
-        next = each == last ? NULL : each->next;
-        if (each->key != key)
-            continue;
-        rondo__line_remove(line, each);
-        *end = each;
-        end = &each->next;
-        count--;
-    }
-    *end = NULL;
-    return taken;
 }
 
 void rondo__lot_signal(const void *key, int count)

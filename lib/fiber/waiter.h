@@ -1,7 +1,8 @@
 /* A fiber or a thread that waits in a line for a signal.
  *
- * Whoever takes a waiter out of its line owes it the signal, and sends that without the line's
- * lock. So a waiter that gives up, and finds itself gone from the line, stays until it has come. */
+ * A waiter is taken out of its line by whoever claims it first. A signaller then owes it the
+ * signal, and sends that without the line's lock. A waiter that gives up too late for the claim
+ * stays until the signal has come, and keeps off the line, which may have been freed. */
 #ifndef RONDO_FIBER_WAITER_H
 #define RONDO_FIBER_WAITER_H
 
@@ -9,11 +10,12 @@
 #include "fiber/fibers.h"
 
 struct rondo__waiter {
-    struct rondo__waiter *next;     /* in its line's circle, and then in an inbox */
-    struct rondo__waiter *previous; /* NULL outside a line */
-    struct rondo__fiber *fiber;     /* NULL for a thread */
-    const void *key;
+    struct rondo__waiter *next; /* in its line's circle, and then in an inbox */
+    struct rondo__waiter *previous;
+    struct rondo__fiber *fiber; /* NULL for a thread */
+    const void *key;            /* NULL outside the lot */
     _Atomic uint32_t is_signalled;
+    atomic_bool is_claimed;
 };
 
 /* Zero is an empty line. */
@@ -22,9 +24,12 @@ struct rondo__line {
     struct rondo__waiter *first;
 };
 
-/* Under the line's lock. */
+/* Under the line's lock. A take gives the oldest that is not leaving, or NULL. */
 void rondo__line_append(struct rondo__line *line, struct rondo__waiter *waiter);
-void rondo__line_remove(struct rondo__line *line, struct rondo__waiter *waiter);
+struct rondo__waiter *rondo__line_take(struct rondo__line *line);
+
+/* For the waiter itself. False if it has been taken. */
+bool rondo__line_leave(struct rondo__line *line, struct rondo__waiter *waiter);
 
 /* From any thread. The waiter may be gone before this returns. */
 void rondo__waiter_signal(struct rondo__waiter *waiter);

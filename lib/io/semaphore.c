@@ -52,10 +52,8 @@ int rondo_semaphore_release(rondo_semaphore *semaphore)
     if (!semaphore)
         return RONDO__FAIL_NULL("the semaphore");
     rondo__brief_lock(&semaphore->line.lock);
-    struct rondo__waiter *first = semaphore->line.first;
-    if (first)
-        rondo__line_remove(&semaphore->line, first);
-    else
+    struct rondo__waiter *first = rondo__line_take(&semaphore->line);
+    if (!first)
         semaphore->permits += semaphore->permits < INT64_MAX;
     rondo__brief_unlock(&semaphore->line.lock);
     if (first)

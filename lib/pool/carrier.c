@@ -14,8 +14,7 @@ uint64_t rondo__carriers_room_end(rondo_pool *pool)
     uint64_t end = 0;
     for (int i = 0; i < atomic_load(&pool->worker_count); i++)
         end += rondo__worker_tasks_ended(rondo__pool_worker(pool, i));
-    return end + (uint64_t)(atomic_load(&pool->room_offset) + atomic_load(&pool->max_size) +
-                            atomic_load(&pool->queue.capacity));
+    return end + (uint64_t)atomic_load(&pool->room_offset);
 }
 
 void rondo__carriers_await_woken(rondo_pool *pool)
@@ -61,7 +60,7 @@ static bool may_go_on(struct rondo__worker *worker)
     struct rondo__fibers *fibers = &worker->carrier->fibers;
     return !fibers->is_resuming &&
            rondo__fibers_take_turn(fibers, rondo__worker_load(worker) > 0) &&
-           atomic_load(&worker->pool->slots_taken) <= atomic_load(&worker->pool->max_size);
+           !rondo__pool_is_over_max_size(worker->pool);
 }
 
 /* The body of every fiber. */

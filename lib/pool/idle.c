@@ -68,12 +68,18 @@ static bool is_interrupted(struct rondo__worker *worker)
            (state & RONDO__HAND_OFF && !rondo__worker_is_offering(worker));
 }
 
+/* A spinner of a virtual pool holds a slot, which a smaller max_size may have abolished. */
+static bool has_lost_its_slot(rondo_pool *pool)
+{
+    return unlikely(pool->is_virtual) && rondo__pool_is_over_max_size(pool);
+}
+
 static bool poll_queue(struct rondo__worker *worker, int64_t since, uint64_t *position,
                        struct rondo__item *item)
 {
     rondo_pool *pool = worker->pool;
     int64_t yielded = since;
-    for (unsigned round = 1;; round++) {
+    for (unsigned round = 1; !has_lost_its_slot(pool); round++) {
         if (rondo__queue_pop(&pool->queue, item))
             return true;
         if (is_interrupted(worker) ||
@@ -93,6 +99,7 @@ static bool poll_queue(struct rondo__worker *worker, int64_t since, uint64_t *po
             yielded = now;
         }
     }
+    return false;
 }
 
 /* The kernel often wakes a thread on its waker's CPU, where spinning would keep the next task from

@@ -22,17 +22,24 @@
 #define MOST_TASKS_NAMED 32
 
 /* Tasks for which a thread is free pass through the ring too: in a hand-off, and if it is virtual.
- */
-static int reserve_ring(rondo_pool *pool, const struct rondo__limits *limits)
+ * 0 if there is no bound. */
+static int64_t most_in_ring(const struct rondo__limits *limits)
 {
     if (limits->queue_capacity == RONDO__NO_BOUND)
         return 0;
     int64_t passing = limits->is_virtual || limits->queue_capacity == 0 ? limits->max_size : 0;
-    return rondo__queue_reserve(&pool->queue, limits->queue_capacity + passing);
+    return limits->queue_capacity + passing;
+}
+
+static int reserve_ring(rondo_pool *pool, const struct rondo__limits *limits)
+{
+    return most_in_ring(limits) ? rondo__queue_reserve(&pool->queue, most_in_ring(limits)) : 0;
 }
 
 static void publish_limits(rondo_pool *pool, const struct rondo__limits *limits)
 {
+    if (limits->is_virtual)
+        atomic_fetch_add(&pool->room_offset, most_in_ring(limits) - most_in_ring(&pool->limits));
     pool->limits = *limits;
     atomic_store(&pool->max_size, limits->max_size);
     atomic_store(&pool->max_threads, rondo__limits_max_threads(limits));

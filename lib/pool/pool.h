@@ -118,8 +118,10 @@ struct rondo_pool {
 
     /* See carrier.h. */
     RONDO__OWN_LINE atomic_int slots_taken;
-    atomic_int lacking_stacks;   /* workers */
-    _Atomic int64_t room_offset; /* items that left the queue without a worker, less the reverse */
+    atomic_int lacking_stacks; /* workers */
+    /* The tasks that it may hold, plus the items that left the queue without a worker, less the
+     * reverse. It is one word so that nobody adds an old limit to a new one. */
+    _Atomic int64_t room_offset;
 
     struct rondo__slab records;
     struct rondo__functions functions;
@@ -203,6 +205,11 @@ RONDO__INLINE bool rondo__pool_has_work(rondo_pool *pool)
 static inline bool rondo__pool_has_slot(rondo_pool *pool)
 {
     return !pool->is_virtual || atomic_load(&pool->slots_taken) < atomic_load(&pool->max_size);
+}
+
+static inline bool rondo__pool_is_over_max_size(rondo_pool *pool)
+{
+    return atomic_load(&pool->slots_taken) > atomic_load(&pool->max_size);
 }
 
 /* Puts the pool's name before this thread's error text. */

@@ -11,6 +11,9 @@
 #define PAUSE_PER_SLOT 4
 #define LONGEST_PAUSE RONDO_US(1)
 
+#define FIRST_LOOK_UNTOLD RONDO_MS(10)
+#define RAREST_LOOK_UNTOLD RONDO_S(1)
+
 void rondo__room_tell(rondo_pool *pool, int submitters)
 {
     uint32_t room = atomic_load(&pool->room);
@@ -41,15 +44,28 @@ static void pass_on(rondo_pool *pool)
         rondo__room_tell(pool, 1);
 }
 
+/* The virtual thread that is told for all may be stuck behind another task on its worker. So the
+ * others look for themselves now and then. */
+static int await_news(rondo_pool *pool, uint32_t room, int64_t since, int64_t deadline)
+{
+    int64_t look = deadline;
+    if (rondo__current_fiber(rondo__this_thread())) {
+        int64_t now = rondo_now();
+        look = now + rondo__min(now - since + FIRST_LOOK_UNTOLD, RAREST_LOOK_UNTOLD);
+    }
+    int error = rondo__word_wait(&pool->room, room, rondo__min(look, deadline), RONDO__GIVE_UP);
+    return error == -ETIMEDOUT && look < deadline ? 0 : error;
+}
+
 static int sleep_until_done(rondo_pool *pool, bool (*attempt)(void *), void *arg, int64_t deadline)
 {
+    int64_t since = rondo_now();
     int error = 0;
     uint32_t room;
     atomic_fetch_add(&pool->blocked, 1);
     do
         room = atomic_fetch_or(&pool->room, RONDO__ROOM_WANTED) | RONDO__ROOM_WANTED;
-    while (!attempt(arg) &&
-           !(error = rondo__word_wait(&pool->room, room, deadline, RONDO__GIVE_UP)));
+    while (!attempt(arg) && !(error = await_news(pool, room, since, deadline)));
     if (atomic_fetch_sub(&pool->blocked, 1) > 1)
         pass_on(pool);
     return error;

@@ -81,6 +81,7 @@ RONDO__INLINE void unpack(const struct belongings *own, struct rondo__worker *wo
     thread->policy_nesting = own->policy_nesting;
     thread->runner = own->runner;
     thread->error.code = 0;
+    thread->error.text[0] = '\0';
     if (unlikely(own->decorated))
         rondo__decorators_resume(thread, own->decorated);
 }
@@ -134,20 +135,15 @@ static bool is_cancelled(const struct rondo__fiber *fiber)
 /* False if it had been signalled. */
 static bool leave_line(struct rondo__line *line, struct rondo__waiter *waiter)
 {
-    if (is_set(&waiter->is_signalled))
-        return false;
-    rondo__brief_lock(&line->lock);
-    bool is_in_line = waiter->previous != NULL;
-    if (is_in_line)
-        rondo__line_remove(line, waiter);
-    rondo__brief_unlock(&line->lock);
-    while (!is_in_line && !is_set(&waiter->is_signalled)) {
+    if (rondo__line_leave(line, waiter))
+        return true;
+    while (!is_set(&waiter->is_signalled)) {
         if (waiter->fiber)
             suspend(waiter->fiber, RONDO_FOREVER);
         else
             rondo__futex_wait(&waiter->is_signalled, false, RONDO_FOREVER);
     }
-    return is_in_line;
+    return false;
 }
 
 /* A canceller knows only the task, so the fiber waits under its address. */

@@ -34,7 +34,7 @@ static int make_room_for(struct rondo__reactor *reactor, int fd)
     return 0;
 }
 
-/* For one event only, so that a descriptor need never be removed: its user may have closed it. */
+/* For one event only, so that a descriptor need not be removed after it. */
 static int arm(struct rondo__reactor *reactor, int fd)
 {
     struct epoll_event event = {.events = EPOLLONESHOT, .data.fd = fd};
@@ -79,12 +79,16 @@ void rondo__watches_add(struct rondo__reactor *reactor, struct rondo__io *io)
     watch_the_rest(reactor, io->fd);
 }
 
+/* A copy of the descriptor would keep it armed past its close, and the number's next user would get
+ * the event. */
 void rondo__watches_cancel(struct rondo__reactor *reactor, struct rondo__io *io)
 {
     struct rondo__io **link = &reactor->watches[io->fd];
     while (*link != io)
         link = &(*link)->next;
     *link = io->next;
+    if (!reactor->watches[io->fd])
+        epoll_ctl(reactor->epoll_fd, EPOLL_CTL_DEL, io->fd, NULL);
     rondo__reactor_finish(reactor, io, -ECANCELED);
 }
 

@@ -11,4 +11,5 @@ cmocka_suites += {
   'pool/stats': {},
   'pool/tasks': {},
   'pool/threads': {'library': rondo_internal_dep, 'slow': true},
+  'pool/virtual_races': {},
 }
