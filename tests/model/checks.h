@@ -9,8 +9,9 @@ extern const struct model_check slab_checks[];
 extern const struct model_check pool_checks[];
 extern const struct model_check timer_checks[];
 extern const struct model_check future_checks[];
+extern const struct model_check waiter_checks[];
 
-static const struct model_check *const all_checks[] = {queue_checks, slab_checks,   pool_checks,
-                                                       timer_checks, future_checks, NULL};
+static const struct model_check *const all_checks[] = {
+    queue_checks, slab_checks, pool_checks, timer_checks, future_checks, waiter_checks, NULL};
 
 #endif

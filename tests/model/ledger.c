@@ -2,7 +2,7 @@
 
 #include "scheduler/model.h"
 
-#include "pool/task.h"
+#include "pool/suspend.h"
 
 #include <limits.h>
 
@@ -26,6 +26,7 @@ static struct {
     int task_count;
     bool ordered;
     int gates_open;
+    _Atomic uint32_t has_called;
     const struct task *last_started[MODEL_MAX_THREADS];
 } books;
 
@@ -41,9 +42,15 @@ void ledger_open_gate(void)
     model_wake(&books.gates_open, INT_MAX);
 }
 
+void ledger_call_the_suspended(void)
+{
+    atomic_store(&books.has_called, true);
+    rondo__word_wake(&books.has_called, INT_MAX);
+}
+
 static int gates_before(const struct task *task)
 {
-    return task->kind == 'B' ? 2 : task->kind == 'b';
+    return task->kind == 'B' ? 2 : task->kind == 'b' || task->kind == 'V';
 }
 
 static int run_task(void *arg)
@@ -56,8 +63,13 @@ static int run_task(void *arg)
     model_step(NULL, false, "a task");
     if (task->kind == 'f')
         ledger_submit(task->pool, 'F');
+    while ((task->kind == 'v' || task->kind == 'V') && !atomic_load(&books.has_called) &&
+           rondo__word_wait(&books.has_called, false, RONDO_FOREVER, RONDO__GIVE_UP) == 0)
+        continue;
+    ledger.at_gates++;
     while (books.gates_open < gates_before(task))
         model_wait(&books.gates_open, RONDO_FOREVER);
+    ledger.at_gates--;
     ledger.finished++;
     task->ends++;
     return 0;
@@ -89,7 +101,7 @@ static void end_essential(struct rondo__task *task, struct rondo__runner *runner
     clean_up(task);
 }
 
-static int send(struct task *task)
+static int hand_in(struct task *task)
 {
     static const struct rondo__task_kind essential = {.end = end_essential, .essential = true};
     if (task->kind == 'c')
@@ -107,7 +119,7 @@ void ledger_submit(rondo_pool *pool, char kind)
     struct task *task = &tasks[books.task_count++];
     *task = (struct task){.pool = pool, .kind = kind, .submitter = model_self()};
     ledger.submitting++;
-    int error = send(task);
+    int error = hand_in(task);
     ledger.submitting--;
     MODEL_REQUIRE(!error || error == -EAGAIN || error == -ESHUTDOWN || error == -ETIMEDOUT,
                   "a submit failed: %s", rondo_error());

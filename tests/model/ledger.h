@@ -10,6 +10,7 @@ struct ledger {
     int refused;
     int refused_as_full;
     int started;
+    int at_gates;
     int finished;
     int dropped;
 };
@@ -27,6 +28,7 @@ void ledger_note_drop(const rondo_task_report *report, void *unused);
 
 /* Opens the next of the two gates. */
 void ledger_open_gate(void);
+void ledger_call_the_suspended(void);
 
 /* Fails the run unless every accepted task has ended once, and no other has been touched. */
 void ledger_audit(void);

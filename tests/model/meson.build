@@ -9,7 +9,7 @@ modelled_calls = '''
   pthread_mutex_lock pthread_mutex_unlock pthread_cond_clockwait pthread_cond_signal
   rondo__thread_start pthread_self pthread_join pthread_tryjoin_np
   eventfd eventfd_write epoll_create1 epoll_ctl epoll_wait close
-  timerfd_create timerfd_settime rondo__pause
+  timerfd_create timerfd_settime rondo__pause rondo__stacks_take
 '''.split()
 
 # These make no difference to a schedule, and only return a constant.
@@ -17,6 +17,7 @@ constant_calls = {
   'zero': '''
     rondo__back_off sched_yield gettid rondo__thread_name pthread_detach
     pthread_mutex_destroy rondo__monitor_start rondo__placement_init rondo__placement_apply
+    rondo__stacks_give rondo__stacks_sweep
   '''.split(),
   'one': ['rondo__cpus_usable'],
 }
@@ -59,6 +60,7 @@ model_dep = declare_dependency(
     'stage.c',
     'timer_checks.c',
     'timer_scenario.c',
+    'waiter_checks.c',
   ),
   compile_args: internal_args + ['-include', meson.current_source_dir() / 'scheduler/intercept.h'],
   include_directories: internal_includes,
@@ -70,7 +72,7 @@ model_dep = declare_dependency(
 # The linker cannot divert calls that link-time optimisation has already resolved.
 model = executable('model', rondo_sources, dependencies: model_dep, override_options: ['b_lto=false'])
 
-foreach subject : ['queue', 'slab', 'pool', 'timer', 'future']
+foreach subject : ['queue', 'slab', 'pool', 'timer', 'future', 'waiter']
   test('model-' + subject, model, args: ['quick', subject], suite: 'quick', timeout: 120)
   test('model-deep-' + subject, model, args: ['deep', subject], suite: 'slow', timeout: 900)
 endforeach

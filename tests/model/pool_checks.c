@@ -19,6 +19,7 @@
 #define NO_CORE .core_size = RONDO_NO_CORE_THREADS
 #define HAND_OFF .queue_capacity = RONDO_HAND_OFF
 #define BLOCK .when_full = RONDO_BLOCK
+#define VIRTUAL .virtual_threads = true
 #define CLOSING .races_to_the_end = true
 
 /* clang-format off */
@@ -99,6 +100,30 @@ const struct model_check pool_checks[] = {
      MEDIUM},
     {"pool/shutdown/deadline",
      SCENARIO({.core_size = 1, .queue_capacity = 1, BLOCK}, "b.c", {"c", "e", "Z", "o"}, CLOSING), LARGE},
+
+    {"pool/virtual/inbox", SCENARIO({VIRTUAL, .core_size = 1}, "v.", {"u", "s"}), MEDIUM},
+    {"pool/virtual/lighter-worker",
+     SCENARIO({VIRTUAL, .core_size = 2, .max_size = 8}, "v.", {"vb", "v"}, .roomy = true), LARGE},
+    {"pool/virtual/slot-returned",
+     SCENARIO({VIRTUAL, .core_size = 2, .max_size = 2}, "vv.", {"bb", "u"}, .roomy = true), LARGE},
+    {"pool/virtual/slot-before-a-blocker",
+     SCENARIO({VIRTUAL, .core_size = 1, .max_size = 2}, "vV.R.", {"s", "u"}, {.core_size = 2}), LARGE},
+    {"pool/virtual/spinner",
+     SCENARIO({VIRTUAL, .core_size = 2, .max_size = 2, SPIN}, "s.", {"sb", "sv"}), LARGE},
+    {"pool/virtual/blocked",
+     SCENARIO({VIRTUAL, .core_size = 1, .max_size = 1, .queue_capacity = 1, BLOCK}, "v.b",
+              {"s", "u"}), LARGE},
+    {"pool/virtual/burst",
+     SCENARIO({VIRTUAL, .core_size = 1, .max_size = 2, .queue_capacity = 1}, "", {"vv", "vv"}), LARGE},
+    {"pool/virtual/retiring",
+     SCENARIO({VIRTUAL, NO_CORE, .max_size = 2, SHORT_LIVED}, "s.t", {"v", "us"}, .roomy = true), LARGE},
+    {"pool/virtual/fewer-workers",
+     SCENARIO({VIRTUAL, .core_size = 2, .max_size = 4}, "vv.", {"v", "R", "u"}, {.core_size = 1}), LARGE},
+    {"pool/virtual/more-slots",
+     SCENARIO({VIRTUAL, .core_size = 1, .max_size = 1, .queue_capacity = 1, BLOCK}, "v.v", {"v", "R"},
+              {.max_size = 3}), LARGE},
+    {"pool/virtual/deadline",
+     SCENARIO({VIRTUAL, .core_size = 1, .max_size = 2}, "v.", {"vc", "Z", "u"}, CLOSING), LARGE},
 
     {"pool/frozen/waker",
      SCENARIO({.core_size = 1}, ".", {"ss"}, .timed = true, .freezing = FREEZE_SUBMITTER), FROZEN},

@@ -30,6 +30,9 @@ static void act(char letter)
     case 'o':
         ledger_open_gate();
         break;
+    case 'u':
+        ledger_call_the_suspended();
+        break;
     case 'X':
     case 'Z':
         shut_down(letter == 'X' ? RONDO_FOREVER : 0);
@@ -54,9 +57,28 @@ static int waiting_tasks(void)
     return ledger.accepted - ledger.started - ledger.dropped;
 }
 
+static void require_no_slot_idles(void)
+{
+    const struct rondo__limits *limits = &pool->limits;
+    int running = ledger.started - ledger.finished;
+    bool can_start =
+        running < limits->max_size && ledger.at_gates < rondo__max(limits->core_size, 1);
+    MODEL_REQUIRE(waiting_tasks() == 0 || !can_start,
+                  "a task waits while a worker and a slot idle");
+    int64_t room = limits->max_size + limits->queue_capacity - running - waiting_tasks();
+    MODEL_REQUIRE(ledger.submitting == 0 || room <= 0, "a submitter waits while there is room");
+    MODEL_REQUIRE(scenario->change.max_size || (room >= 0 && running <= limits->max_size),
+                  "the pool is over its bounds");
+    MODEL_REQUIRE(!scenario->roomy || ledger.refused_as_full == 0, "a pool with room was full");
+}
+
 /* At rest, whatever still waits would wait until a blocked task ends or some time limit comes. */
 static void require_nobody_waits_in_vain(void)
 {
+    if (pool->is_virtual) {
+        require_no_slot_idles();
+        return;
+    }
     const struct rondo__limits *limits = &pool->limits;
     int running = ledger.started - ledger.finished;
     int threads = pool->threads;
@@ -122,6 +144,8 @@ void pool_scenario_run(const void *arg)
 
     ledger_open_gate();
     ledger_open_gate();
+    if (pool->is_virtual)
+        ledger_call_the_suspended();
     model_settle();
     require_nobody_waits_in_vain();
     require_offers_add_up();

@@ -4,7 +4,9 @@
  *   b  submit one that waits at the first gate   o  open the next gate
  *   B  submit one that waits at both gates       R  reconfigure to `change`
  *   c  submit one with a cleanup                 X  shut down, for as long as it takes
- *   f  submit one that submits a follow-up       Z  shut down, with no time to drain */
+ *   f  submit one that submits a follow-up       Z  shut down, with no time to drain
+ *   v  submit one that suspends until called     u  call those
+ *   V  submit one that does as v, then as b */
 #ifndef MODEL_POOL_SCENARIO_H
 #define MODEL_POOL_SCENARIO_H
 

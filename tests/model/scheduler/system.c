@@ -3,6 +3,7 @@
 #include "internal.h"
 
 #include "base/clock.h"
+#include "fiber/stacks.h"
 
 #include <limits.h>
 #include <linux/futex.h>
@@ -14,6 +15,8 @@
 #include <sys/timerfd.h>
 
 #define MOST_DESCRIPTORS 64
+#define MOST_STACKS 32
+#define LARGEST_STACK (256 << 10)
 
 /* Numbers are not used twice, so a late write to a closed descriptor is seen. */
 static struct descriptor {
@@ -25,11 +28,12 @@ static struct descriptor {
 } descriptors[MOST_DESCRIPTORS];
 
 static int descriptors_used;
+static int stacks_used;
 static int64_t wall_lead;
 
 void system_reset(void)
 {
-    descriptors_used = 0;
+    descriptors_used = stacks_used = 0;
     wall_lead = 0;
 }
 
@@ -254,6 +258,14 @@ int __wrap_epoll_wait(int epoll_fd, struct epoll_event *events, int most, int mi
 }
 
 /* NOLINTEND(misc-unused-parameters, readability-non-const-parameter) */
+
+int __wrap_rondo__stacks_take(const struct rondo__stacks *stacks, struct rondo__fiber_stack *stack)
+{
+    static _Alignas(4096) char memory[MOST_STACKS][LARGEST_STACK];
+    MODEL_REQUIRE(stacks_used < MOST_STACKS && stacks->size <= LARGEST_STACK, "out of stacks");
+    *stack = (struct rondo__fiber_stack){.bottom = memory[stacks_used++]};
+    return 0;
+}
 
 int __wrap_sched_getcpu(void)
 {
