@@ -15,6 +15,7 @@
 #include <sys/timerfd.h>
 
 #define MOST_DESCRIPTORS 64
+#define COARSE_TICK RONDO_MS(4)
 #define MOST_STACKS 32
 #define LARGEST_STACK (256 << 10)
 
@@ -71,7 +72,8 @@ static int64_t deadline_of(const struct timespec *time)
 
 int __wrap_clock_gettime(clockid_t clock, struct timespec *time)
 {
-    *time = rondo__timespec(threads_read_clock() + (clock == CLOCK_REALTIME ? wall_lead : 0));
+    int64_t now = threads_read_clock() + (clock == CLOCK_REALTIME ? wall_lead : 0);
+    *time = rondo__timespec(clock == CLOCK_MONOTONIC_COARSE ? now - now % COARSE_TICK : now);
     return 0;
 }
 
