@@ -1,6 +1,7 @@
 /* The when-full policies. */
 #include "pool/admission.h"
 
+#include "pool/carrier.h"
 #include "pool/room.h"
 #include "pool/suspend.h"
 
@@ -68,7 +69,6 @@ static void return_room(rondo_pool *pool, unsigned tag)
 static void evict(rondo_pool *pool, struct rondo__item item)
 {
     struct rondo__task *task = item.tag & RONDO__TAG_RECORD ? item.payload : NULL;
-    return_room(pool, item.tag);
     if (!task || !task->kind->essential)
         rondo__drop(pool, item, RONDO_DISCARDED);
     else if (!rondo__deferred_add(pool, task, false))
@@ -84,6 +84,12 @@ void rondo__pool_sweep(rondo_pool *pool, bool (*is_spent)(const void *task))
     }
 }
 
+/* A virtual pool's queue may be over its capacity in a burst, and its own bound then serves. */
+static bool goes_by_room(rondo_pool *pool)
+{
+    return pool->is_virtual && rondo__queue_tail(&pool->queue) <= rondo__carriers_room_end(pool);
+}
+
 /* One out and one in, even when a queue that was shrunk is over its capacity. The evicted task's
  * callbacks come after the second step, or they could take the place themselves. */
 static int discard_oldest(const struct rondo__submission *submission)
@@ -97,7 +103,9 @@ static int discard_oldest(const struct rondo__submission *submission)
         struct rondo__item oldest;
         bool evicted =
             length >= atomic_load(&pool->queue.capacity) && rondo__queue_pop(&pool->queue, &oldest);
-        result = rondo__admit(submission, length);
+        if (evicted)
+            return_room(pool, oldest.tag);
+        result = rondo__admit(submission, goes_by_room(pool) ? 0 : length);
         if (evicted)
             evict(pool, oldest);
     }

@@ -20,10 +20,16 @@ RONDO__INLINE void wake_for_task(rondo_pool *pool, uint64_t position, bool is_ti
     rondo__wake_for(pool, position, is_timed || position % RONDO__STALL_CHECK_STRIDE == 0);
 }
 
+/* It was full only if the end of the room stood still meanwhile. */
 RONDO__SLOW_PATH static enum rondo__push push_for_a_slot(rondo_pool *pool, struct rondo__item item,
                                                          uint64_t *position)
 {
-    return rondo__queue_push_before(&pool->queue, &item, rondo__carriers_room_end(pool), position);
+    for (uint64_t end = rondo__carriers_room_end(pool);;) {
+        uint64_t tried = end;
+        enum rondo__push push = rondo__queue_push_before(&pool->queue, &item, end, position);
+        if (push != RONDO__FULL || (end = rondo__carriers_room_end(pool)) == tried)
+            return push;
+    }
 }
 
 RONDO__INLINE enum rondo__push push_timed(rondo_pool *pool, struct rondo__item item,

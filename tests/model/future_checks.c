@@ -6,6 +6,7 @@
 #define FUTURES(...) future_scenario_run, &(const struct future_scenario){.before = __VA_ARGS__}
 #define TIMED(...) FUTURES(__VA_ARGS__, .has_timers = true)
 #define TWO_WORKERS .pool = {.core_size = 2}
+#define VIRTUAL(workers, slots) .pool = {.virtual_threads = true, .core_size = (workers), .max_size = (slots)}
 #define ONE_PLACE(policy) .pool = {.queue_capacity = 1, .when_full = (policy)}
 
 #define SMALL .quick = {1, 50}, .deep = {2, 1000}
@@ -40,6 +41,13 @@ const struct model_check future_checks[] = {
     {"future/help/any", FUTURES("", {"H"}, "aayW", .must_look_up = true), SMALL},
     {"future/help/retry-alone", TIMED("", {"H"}, "rW"), LARGE},
     {"future/help/retry-by-two", TIMED("", {"H"}, "arW", TWO_WORKERS), LARGE},
+
+    {"future/virtual/child", FUTURES("", {"H"}, "aW", VIRTUAL(2, 4)), SMALL},
+    {"future/virtual/no-slot", FUTURES("", {"H"}, "aW", VIRTUAL(1, 1)), SMALL},
+    {"future/virtual/posting", FUTURES("pnH", {"K"}, "W", VIRTUAL(1, 1)), SMALL},
+    {"future/virtual/cancelled", FUTURES("B.Ha", {"U", "C"}, "W", VIRTUAL(1, 2)), SMALL},
+    {"future/virtual/all", FUTURES("B.Hapl", {"U", "K"}, "W", VIRTUAL(1, 1)), SMALL},
+    {"future/virtual/retry", TIMED("", {"H"}, "rW", VIRTUAL(1, 2)), LARGE},
 
     {"future/shutdown/promise", FUTURES("pn", {"K", "X"}), LARGE},
     {"future/shutdown/new-promise", FUTURES("", {"pwK", "X"}), RANDOM(1000)},

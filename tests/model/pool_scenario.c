@@ -67,6 +67,8 @@ static void require_no_slot_idles(void)
                   "a task waits while a worker and a slot idle");
     int64_t room = limits->max_size + limits->queue_capacity - running - waiting_tasks();
     MODEL_REQUIRE(ledger.submitting == 0 || room <= 0, "a submitter waits while there is room");
+    MODEL_REQUIRE(limits->when_full != RONDO_DISCARD_OLDEST || ledger.finished || room == 0,
+                  "more tasks were discarded than came");
     MODEL_REQUIRE(scenario->change.max_size || (room >= 0 && running <= limits->max_size),
                   "the pool is over its bounds");
     MODEL_REQUIRE(!scenario->roomy || ledger.refused_as_full == 0, "a pool with room was full");
