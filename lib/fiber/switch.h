@@ -32,8 +32,8 @@ void rondo__stack_switch(void **from, void *to);
 void *rondo__stack_prepare(void *top, void (*body)(void *arg), void *arg);
 
 /* The body must first call rondo__point_arrive(), and must never return. */
-static inline void rondo__point_init(struct rondo__resume_point *point, char *bottom, char *top,
-                                     void (*body)(void *arg), void *arg)
+static inline void rondo__point_init(struct rondo__resume_point *point, const char *bottom,
+                                     char *top, void (*body)(void *arg), void *arg)
 {
     (void)bottom;
     point->stack_pointer = rondo__stack_prepare(top, body, arg);
