@@ -5,6 +5,9 @@
 #include <limits.h>
 #include <sys/stat.h>
 #include <sys/uio.h>
+#include <termios.h>
+
+#define TERMINAL_ROOM 256 /* the kernel's WAKEUP_CHARS */
 
 static int result_of(ssize_t returned)
 {
@@ -25,8 +28,22 @@ static int transfer(const struct rondo__io *io, size_t size, int flags)
                                              : pwritev2(io->fd, &part, 1, -1, flags));
 }
 
-/* Terminals, named pipes and some file systems cannot be told not to wait. One that is ready has
- * something to read, or room for PIPE_BUF. */
+/* How much a descriptor that is ready takes without waiting. A terminal that processes its output
+ * looks for room anew at each control character. */
+static size_t sure_to_fit(const struct rondo__io *io)
+{
+    struct termios modes;
+    if (tcgetattr(io->fd, &modes) != 0)
+        return io->size < PIPE_BUF ? io->size : PIPE_BUF;
+    const unsigned char *bytes = io->buffer;
+    size_t size = io->size < TERMINAL_ROOM ? io->size : TERMINAL_ROOM;
+    for (size_t i = 0; modes.c_oflag & OPOST && i < size; i++)
+        if (bytes[i] < ' ')
+            return i > 0 ? i : 1;
+    return size;
+}
+
+/* Terminals, named pipes and some file systems cannot be told not to wait. */
 static int read_or_write(const struct rondo__io *io, bool was_ready)
 {
     int result = transfer(io, io->size, RWF_NOWAIT);
@@ -36,8 +53,7 @@ static int read_or_write(const struct rondo__io *io, bool was_ready)
     if (was_ready && is_on_disk(io->fd))
         return transfer(io, io->size, 0);
     if (was_ready && is_unsupported)
-        return transfer(io, io->kind == RONDO__WRITE && io->size > PIPE_BUF ? PIPE_BUF : io->size,
-                        0);
+        return transfer(io, io->kind == RONDO__WRITE ? sure_to_fit(io) : io->size, 0);
     return -EAGAIN;
 }
 

@@ -5,6 +5,7 @@
 
 #include <poll.h>
 #include <rondo/io.h>
+#include <unistd.h>
 
 /* What Linux moves in one call. */
 #define LARGEST_TRANSFER 0x7ffff000U
@@ -90,10 +91,17 @@ static int attempt_in_turn(const struct call *call, const struct rondo__io *io, 
     return rondo__io_attempt(io, was_ready);
 }
 
+/* A ring writes to a terminal on the worker's own thread, and waits there for room. */
+static bool suits_the_ring(const struct call *call, const struct rondo__io *io)
+{
+    return call->fiber && rondo__reactor_does_io(call->fiber->fibers->reactor) &&
+           !(io->kind == RONDO__WRITE && isatty(io->fd));
+}
+
 /* A ring, too, gives -EAGAIN for some descriptors that are non-blocking. */
 static int perform(const struct call *call, struct rondo__io *io)
 {
-    bool uses_ring = call->fiber && rondo__reactor_does_io(call->fiber->fibers->reactor);
+    bool uses_ring = suits_the_ring(call, io);
     int events = io->kind == RONDO__WRITE || io->kind == RONDO__SEND ? POLLOUT : POLLIN;
     for (bool was_ready = false;; was_ready = true) {
         int result = uses_ring && !was_ready ? run_in_reactor(call, io)
