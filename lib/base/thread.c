@@ -3,6 +3,7 @@
 #include "base/compiler.h"
 #include "base/error.h"
 
+#include <limits.h>
 #include <signal.h>
 #include <stdio.h>
 
@@ -34,7 +35,10 @@ int rondo__thread_start(pthread_t *thread, size_t stack_size, void *(*body)(void
 {
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);
-    int error = stack_size ? pthread_attr_setstacksize(&attributes, stack_size) : 0;
+    size_t least = (size_t)PTHREAD_STACK_MIN; /* 128 KiB on AArch64 */
+    int error =
+        stack_size ? pthread_attr_setstacksize(&attributes, stack_size > least ? stack_size : least)
+                   : 0;
     if (!error)
         error = create_masked(thread, &attributes, body, arg);
     pthread_attr_destroy(&attributes);
