@@ -34,12 +34,13 @@ enum quantity {
 };
 
 static const rondo_meter meters[QUANTITIES] = {
-    [ACTIVE] = {"executor.active", "Threads that are running a task", "threads", RONDO_GAUGE},
+    [ACTIVE] = {"executor.active", "Threads, real or virtual, that have a task", "threads",
+                RONDO_GAUGE},
     [COMPLETED] = {"executor.completed", "Tasks that have run, failed ones included", "tasks",
                    RONDO_COUNTER},
     [QUEUED] = {"executor.queued", "Tasks in the queue", "tasks", RONDO_GAUGE},
     [REMAINING] = {"executor.queue.remaining", "Room in the queue", "tasks", RONDO_GAUGE},
-    [THREADS] = {"executor.pool.size", "Threads in the pool", "threads", RONDO_GAUGE},
+    [THREADS] = {"executor.pool.size", "Real threads in the pool", "threads", RONDO_GAUGE},
     [CORE_SIZE] = {"executor.pool.core", "The core size of the pool", "threads", RONDO_GAUGE},
     [MAX_SIZE] = {"executor.pool.max", "The most threads that the pool may have", "threads",
                   RONDO_GAUGE},

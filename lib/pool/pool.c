@@ -17,7 +17,6 @@
 #define LARGEST_STACK ((size_t)1 << 30)
 #define VIRTUAL_STACK ((size_t)256 << 10)
 #define SLOW_AFTER RONDO_S(60)
-#define VIRTUAL_SLOW_AFTER RONDO_MS(100)
 #define OFFER_WAIT RONDO_S(1)
 #define MOST_TASKS_NAMED 32
 
@@ -83,7 +82,7 @@ static void copy_options(rondo_pool *pool, const rondo_pool_options *options)
     pool->stack_size =
         options->stack_size || !pool->is_virtual ? options->stack_size : VIRTUAL_STACK;
     pool->slow_after = options->slow_after ? rondo__max(options->slow_after, 0)
-                       : pool->is_virtual  ? VIRTUAL_SLOW_AFTER
+                       : pool->is_virtual  ? RONDO_VIRTUAL_SLOW_AFTER
                                            : SLOW_AFTER;
     pool->on_thread_start = options->on_thread_start;
     pool->on_thread_stop = options->on_thread_stop;

@@ -99,6 +99,7 @@ static void read_sizes(rondo_pool *pool, rondo_pool_stats *stats)
     stats->max_size = pool->limits.max_size;
     stats->queue_capacity = pool->limits.queue_capacity;
     stats->when_full = pool->limits.when_full;
+    stats->virtual_threads = pool->limits.is_virtual;
     pthread_mutex_unlock(&pool->lock);
 }
 

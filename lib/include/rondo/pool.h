@@ -21,6 +21,8 @@ extern "C" {
 #define RONDO_MAX_NAME 255                  /* bytes of UTF-8 in the name of a pool or a job */
 #define RONDO_MAX_NESTING 64                /* tasks that caller-runs stacks on one thread */
 
+#define RONDO_VIRTUAL_SLOW_AFTER RONDO_MS(100) /* the default .slow_after of virtual threads */
+
 /* What a submit does when the queue is full and the pool has .max_size threads. */
 typedef enum rondo_when_full {
     RONDO_CALLER_RUNS = 1, /* run the task on this thread; -EAGAIN past RONDO_MAX_NESTING */

@@ -58,6 +58,8 @@ typedef struct rondo_pool_stats {
 
     rondo_histogram queue_wait;
     rondo_histogram run_time;
+
+    bool virtual_threads; /* `threads` and `core_size` then count workers, and `max_size` tasks */
 } rondo_pool_stats;
 
 RONDO_API int rondo_pool_get_stats_sized(rondo_pool *pool, rondo_pool_stats *stats,

@@ -41,7 +41,7 @@ static int read_limits(const struct rondo__request *request, rondo_pool_limits *
     *limits = (rondo_pool_limits){.core_size = as_limit(core),
                                   .max_size = as_limit(max),
                                   .queue_capacity = as_limit(capacity)};
-    return max ? 0 : rondo_fail(-EINVAL, "max-size is 0: use 1 to %d", RONDO_MAX_THREADS);
+    return max ? 0 : rondo_fail(-EINVAL, "max-size is 0: use 1 or more");
 }
 
 static void describe_size(rondo_pool *pool, char *text, size_t size)

@@ -50,9 +50,10 @@ static json_t *describe_pool(const rondo_pool_summary *pool)
     const rondo_pool_stats *stats = &pool->stats;
     bool is_bounded = stats->queue_capacity != INT64_MAX;
     // clang-format off
-    return json_pack("{ss ss si si so si si sI sI sI sI sI sI sf sI sf}",
+    return json_pack("{ss ss sb si si so si si sI sI sI sI sI sI sf sI sf}",
         "name", pool->name,
         "whenFull", rondo_when_full_name(stats->when_full),
+        "virtualThreads", stats->virtual_threads,
         "coreSize", stats->core_size,
         "maxSize", stats->max_size,
         "queueCapacity", is_bounded ? json_integer(stats->queue_capacity) : json_null(),

@@ -53,6 +53,7 @@ KIND(factor, RONDO__REAL, .least = 1, .most = 1000, .advice = "1 to 1000, as in 
 KIND(share, RONDO__REAL, .most = 1, .advice = "0 to 1, as in 0.5");
 RANGE(core_threads, 0, RONDO_MAX_THREADS, .advice = "0 to 16384");
 RANGE(threads, 1, RONDO_MAX_THREADS, .advice = "1 to 16384");
+RANGE(tasks_at_once, 1, RONDO_MAX_VIRTUAL_THREADS, .advice = "1 to 16384, or to 4194304 with virtual-threads");
 RANGE(capacity, 0, RONDO_MAX_QUEUE_CAPACITY, .advice = "0 to 16777216, or unbounded",
       .names = NAMES({"unbounded", RONDO_UNBOUNDED}, {"2147483647", RONDO_UNBOUNDED}));
 RANGE(niceness, -20, 19, .advice = "-20 to 19");
@@ -86,7 +87,7 @@ const struct rondo__key rondo__keys[] = {
     {"rondo.http.token", &token, RUNTIME(http.token)},
 
     {"rondo.pools.*.core-size", &core_threads, POOL(core_size)},
-    {"rondo.pools.*.max-size", &threads, POOL(max_size)},
+    {"rondo.pools.*.max-size", &tasks_at_once, POOL(max_size)},
     {"rondo.pools.*.queue-capacity", &capacity, POOL(queue_capacity)},
     {"rondo.pools.*.when-full", &when_full, POOL(when_full)},
     {"rondo.pools.*.block-timeout", &timeout, POOL(block_timeout)},
@@ -95,6 +96,7 @@ const struct rondo__key rondo__keys[] = {
     {"rondo.pools.*.core-times-out", &flag, POOL(core_times_out)},
     {"rondo.pools.*.allow-core-thread-timeout", &flag, POOL(core_times_out)},
     {"rondo.pools.*.grow-first", &flag, POOL(grow_first)},
+    {"rondo.pools.*.virtual-threads", &flag, POOL(virtual_threads)},
     {"rondo.pools.*.slow-after", &limit, POOL(slow_after), .fallback = "1m"},
     {"rondo.pools.*.thread-prefix", &text, POOL(thread_prefix)},
     {"rondo.pools.*.thread-name-prefix", &text, POOL(thread_prefix)},
@@ -123,7 +125,7 @@ const struct rondo__key rondo__keys[] = {
     {"rondo.jobs.*.retry.jitter", &share, JOB(options.retry.jitter)},
 
     {"spring.task.execution.pool.core-size", &core_threads, POOL(core_size), .pool = "default"},
-    {"spring.task.execution.pool.max-size", &threads, POOL(max_size), .pool = "default"},
+    {"spring.task.execution.pool.max-size", &tasks_at_once, POOL(max_size), .pool = "default"},
     {"spring.task.execution.pool.queue-capacity", &capacity, POOL(queue_capacity), .pool = "default"},
     {"spring.task.execution.pool.keep-alive", &timeout, POOL(keep_alive), .pool = "default"},
     {"spring.task.execution.pool.allow-core-thread-timeout", &flag, POOL(core_times_out), .pool = "default"},
@@ -150,7 +152,8 @@ const struct rondo__key rondo__keys[] = {
     {"spring.task.execution.simple.**", .notice = ALWAYS_POOLS},
     {"spring.task.scheduling.simple.**", .notice = ALWAYS_POOLS},
     {"spring.threads.virtual.enabled", &flag, .harmless = "false",
-     .notice = "C libraries block without yielding, so pools keep their real threads"},
+     .notice = "C libraries block without yielding, so each pool must ask: "
+               "set rondo.pools.NAME.virtual-threads"},
     {"spring.config.import", .notice = "Rondo reads only this file and those of its profiles"},
     {"management.server.ssl.**", .notice = "the endpoint speaks plain HTTP; put a proxy before it for TLS"},
     {"management.server.base-path", &text, .notice = FIXED_PATH, .harmless = "/"},

@@ -90,6 +90,8 @@ static int print_pool(const struct rondo__group *group, FILE *out)
     options.keep_alive = limits.keep_alive;
     options.spin = limits.spin;
     options.grow_first |= strcmp(group->name, "scheduling") == 0;
+    if (options.virtual_threads && !options.slow_after)
+        options.slow_after = RONDO_VIRTUAL_SLOW_AFTER;
     print_group(group, &options, out);
     return 0;
 }

@@ -72,12 +72,12 @@ void rondo__apply_to_runtime(const struct rondo__group *group, struct rondo__run
         fields->options.close_timeout = drain;
 }
 
-/* Spring's scheduler has exactly pool.size threads. */
+/* Spring's scheduler has exactly pool.size threads. Virtual ones are not limited by it. */
 static void fix_scheduler_size(const struct rondo__group *group, rondo_pool_options *options)
 {
     const struct rondo__setting *size =
         rondo__setting_at(group, offsetof(rondo_pool_options, core_size));
-    if (size && size->key->implies &&
+    if (size && size->key->implies && !options->virtual_threads &&
         !rondo__setting_at(group, offsetof(rondo_pool_options, max_size)))
         options->max_size = options->core_size;
 }

@@ -71,6 +71,17 @@ TEST(a_pool_is_resized_and_that_is_logged)
     assert_int_equal(stats_of(rondo_pool_find(runtime(), "scheduling")).max_size, 7);
 }
 
+TEST(a_virtual_pool_is_resized_within_its_own_range)
+{
+    rondo_pool *pool = new_pool(.name = "a", .core_size = 1, .virtual_threads = true);
+    serve(.token = TOKEN);
+    assert_int_equal(change(RESIZE "name=a&core-size=2").status, 200);
+    assert_string_equal(size_of(pool), "2 10000 1024");
+    assert_int_equal(change(RESIZE "name=a&max-size=4194304").status, 200);
+    assert_int_equal(change(RESIZE "name=a&max-size=4194305").status, 400);
+    assert_string_equal(size_of(pool), "2 4194304 1024");
+}
+
 TEST(a_bad_resize_is_explained_and_changes_nothing)
 {
     static const char *const cases[][2] = {

@@ -117,6 +117,15 @@ class Page(ShopTest):
         self.resize(pool, {"core-size": "2", "max-size": "3", "queue-capacity": "7"})
         self.eventually(lambda: text(pool, "limits").startswith("2–3 threads · queue 7"))
 
+    def test_a_virtual_pool_shows_its_workers_and_its_tasks(self):
+        self.visit(2, 0, "secret")
+        self.find("#token").send_keys("secret")
+        pool = self.entry("pools", "tenant-1")
+        self.assertIn("10,000 virtual threads on 1 worker ·", text(pool, "limits"))
+        self.resize(pool, {"core-size": "2", "max-size": "50000"})
+        self.eventually(lambda: "50,000 virtual threads on 2 workers" in text(pool, "limits"))
+        self.assertEqual(part(self.browser, "core").get_attribute("textContent"), "Workers")
+
     def test_a_large_service_is_paged_and_searched(self):
         self.visit(100, 10000)
         pools, jobs = self.find("#pools"), self.find("#jobs")

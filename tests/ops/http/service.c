@@ -66,7 +66,8 @@ static void add_idle_ones(long pools, long jobs)
     char name[RONDO_MAX_NAME];
     for (long i = 0; i < pools; i++) {
         snprintf(name, sizeof name, "tenant-%ld", i);
-        add_pool(.name = i ? name : AWKWARD_NAME, .core_size = RONDO_NO_CORE_THREADS);
+        add_pool(.name = i ? name : AWKWARD_NAME, .core_size = RONDO_NO_CORE_THREADS,
+                 .virtual_threads = i == 1);
     }
     for (long i = 0; i < jobs; i++) {
         snprintf(name, sizeof name, "report-%ld", i);

@@ -158,3 +158,11 @@ TEST(a_port_in_use_is_traced_to_its_line)
                  ":1: management.server.port: cannot listen");
     close(holder);
 }
+
+TEST(the_file_makes_a_pool_virtual)
+{
+    assert_ok(open_yaml("rondo.pools.sms: {virtual-threads: true, core-size: 1, max-size: 50000}"));
+    assert_true(stats_named("sms").virtual_threads);
+    assert_int_equal(stats_named("sms").max_size, 50000);
+    assert_false(stats_named("default").virtual_threads);
+}

@@ -129,6 +129,26 @@ TEST(spring_keys_without_a_meaning_get_one_notice_each)
     assert_string_equal(report("spring.threads.virtual.enabled: false"), report(""));
 }
 
+TEST(virtual_threads_have_defaults_and_ranges_of_their_own)
+{
+#define VIRTUAL "rondo.pools.a.virtual-threads: true\n"
+    assert_gives("a.virtual-threads: true", "", "RONDO_POOLS_A_VIRTUALTHREADS=on");
+    assert_contains(report(VIRTUAL), "a.max-size: 10000  # default");
+    assert_contains(report(VIRTUAL), "a.slow-after: 100ms  # default");
+    assert_gives("default.slow-after: 1m", VIRTUAL);
+    assert_gives("a.slow-after: 2s", VIRTUAL "rondo.pools.a.slow-after: 2s");
+    assert_gives("a.max-size: 4194304", "rondo.pools.a.max-size: 4194304\n" VIRTUAL);
+    assert_error("4194304 with virtual-threads", VIRTUAL "rondo.pools.a.max-size: 4194305");
+    assert_error(":1: rondo.pools.a.max-size: max-size is 16385: use 1 to 16384",
+                 "rondo.pools.a.max-size: 16385");
+    assert_gives("default.max-size: 50000", "spring.task.execution.pool.max-size: 50000",
+                 "RONDO_POOLS_DEFAULT_VIRTUAL_THREADS=true");
+    assert_gives("scheduling.max-size: 10000", "spring.task.scheduling.pool.size: 2",
+                 "RONDO_POOLS_SCHEDULING_VIRTUAL_THREADS=true");
+    assert_contains(report("spring.threads.virtual.enabled: true"),
+                    "set rondo.pools.NAME.virtual-threads");
+}
+
 TEST(a_slip_in_a_section_gets_a_notice)
 {
     assert_contains(report("spring.tasks.execution.pool.core-size: 1"),

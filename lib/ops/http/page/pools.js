@@ -12,6 +12,7 @@ const WINDOW_SECONDS = 60;
  * @typedef {object} Pool
  * @property {string} name
  * @property {string} whenFull
+ * @property {boolean} virtualThreads
  * @property {number} coreSize
  * @property {number} maxSize
  * @property {number | null} queueCapacity
@@ -43,9 +44,9 @@ const PLOTS = [
   {
     title: "Threads",
     format: amount,
-    first: { label: "busy", of: ({ pool }) => pool.active },
+    first: { label: "active", of: ({ pool }) => pool.active },
     second: { label: "started", of: ({ pool }) => pool.threads },
-    leastTop: ({ pool }) => pool.maxSize,
+    leastTop: ({ pool }) => (pool.virtualThreads ? pool.coreSize || 1 : pool.maxSize),
   },
   {
     title: "Delay",
@@ -93,25 +94,36 @@ function withSample(samples, pool, clock) {
 /** @param {Pool} pool */
 const isFilling = ({ queued, queueCapacity }) => queued > 0.8 * (queueCapacity ?? Infinity);
 
+/** @type {(number: number, noun: string) => string} */
+const some = (number, noun) => `${count(number)} ${noun}${number === 1 ? "" : "s"}`;
+
 /** @param {Pool} pool */
-function describeLimits({ coreSize, maxSize, queueCapacity, whenFull }) {
-  const threads = coreSize === maxSize ? count(maxSize) : `${count(coreSize)}–${count(maxSize)}`;
+function describeThreads({ coreSize, maxSize, virtualThreads }) {
+  if (virtualThreads) return `${some(maxSize, "virtual thread")} on ${some(coreSize || 1, "worker")}`;
+  return coreSize === maxSize ? some(maxSize, "thread") : `${count(coreSize)}–${count(maxSize)} threads`;
+}
+
+/** @param {Pool} pool */
+function describeLimits(pool) {
+  const { queueCapacity, whenFull } = pool;
   const queue = queueCapacity === null ? "unbounded" : `queue ${count(queueCapacity)}`;
-  return `${threads} thread${threads === "1" ? "" : "s"} · ${queue} · ${whenFull}`;
+  return `${describeThreads(pool)} · ${queue} · ${whenFull}`;
 }
 
 /**
  * @param {HTMLDialogElement} dialog
  * @param {Pool} pool
  */
-function offerResize(dialog, { name, coreSize, maxSize, queueCapacity }) {
+function offerResize(dialog, { name, coreSize, maxSize, queueCapacity, virtualThreads }) {
   const sizes = { "core-size": coreSize, "max-size": maxSize, "queue-capacity": queueCapacity };
   const inputs = Object.entries(sizes).map(([key, size]) =>
     Object.assign(find(dialog, `[name=${key}]`, HTMLInputElement), {
       value: String(size ?? ""),
       disabled: size === null,
     }));
-  fill(dialog, { resized: name, refusal: "" });
+  const [core, max] =
+    virtualThreads ? ["Workers", "Most virtual threads"] : ["Core threads", "Most threads"];
+  fill(dialog, { resized: name, core, max, refusal: "" });
   part(dialog, "cancel").onclick = () => dialog.close();
   dialog.onsubmit = (event) => {
     event.preventDefault();
