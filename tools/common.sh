@@ -35,6 +35,24 @@ need_unpacked() {
     (cd "$home" && quietly apt-get download "$1" && dpkg-deb --extract ./*.deb . && rm ./*.deb)
 }
 
+# need_foreign ARCHITECTURE PACKAGE...: unpacks another architecture's packages, without what they
+# depend on, in build/unpacked/ARCHITECTURE. Their lists are kept there too, so the machine's own
+# architectures stay as they are.
+need_foreign() {
+    local home=$PWD/build/unpacked/$1 package
+    local apt=(apt-get -o "APT::Architecture=$1" -o "APT::Architectures=$1"
+        -o "Dir::State::Lists=$home/lists" -o Dir::State::status=/dev/null -o "Dir::Cache=$home")
+    shift
+    [[ -f $home/packages && $(<"$home/packages") == "$*" ]] && return
+    echo "Unpacking $* in $home" >&2
+    rm -rf "$home" && mkdir -p "$home/lists/partial"
+    quietly "${apt[@]}" update
+    (cd "$home" && quietly "${apt[@]}" download "$@")
+    for package in "$home"/*.deb; do dpkg-deb --extract "$package" "$home"; done
+    rm -r "$home"/{lists,*.deb}
+    echo "$*" >"$home/packages"
+}
+
 need_library_packages() {
     need gcc libc6-dev meson ninja-build pkgconf liburing-dev libjemalloc-dev \
         systemtap-sdt-dev "$@"

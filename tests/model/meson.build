@@ -77,6 +77,11 @@ foreach subject : ['queue', 'slab', 'pool', 'timer', 'future', 'waiter']
   test('model-deep-' + subject, model, args: ['deep', subject], suite: 'slow', timeout: 900)
 endforeach
 
+# bugs.sh starts its program without an emulator, and tests only the checks themselves.
+if meson.is_cross_build()
+  subdir_done()
+endif
+
 # One more build holds all the bugs. Its copies of the headers hide the real ones.
 bugs_script = find_program('bugs.sh')
 plant_bugs = generator(

@@ -14,9 +14,28 @@ static int set_up(void **state)
     return 0;
 }
 
+/* RONDO_TEST_SKIPS names a file of lines "TEST: why it cannot work here". */
+static bool is_to_be_skipped(const char *name)
+{
+    const char *path = getenv("RONDO_TEST_SKIPS");
+    FILE *skips = path ? fopen(path, "re") : NULL;
+    if (!skips)
+        return false;
+    char line[256];
+    bool found = false;
+    while (!found && fgets(line, sizeof line, skips))
+        found = strncmp(line, name, strlen(name)) == 0 && line[strlen(name)] == ':';
+    fclose(skips);
+    if (found)
+        print_message("%s", line);
+    return found;
+}
+
 static void run(void **state)
 {
     void (**body)(void) = *state;
+    if (is_to_be_skipped(tests[body - bodies].name))
+        skip();
     (*body)();
 }
 

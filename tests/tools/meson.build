@@ -1,3 +1,8 @@
+# These scripts start the command without an emulator.
+if meson.is_cross_build()
+  subdir_done()
+endif
+
 test(
   'tools/rondo',
   find_program('command'),
