@@ -7,6 +7,7 @@
 #include <stdatomic.h>
 #include <sys/epoll.h>
 #include <sys/eventfd.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/timerfd.h>
 
@@ -121,6 +122,11 @@ WRAP(EPOLL_WATCH, -1, int, epoll_ctl,
      (int epoll, int operation, int fd, struct epoll_event *event), (epoll, operation, fd, event))
 WRAP(RING_MESSAGE, -errno, int, io_uring_register,
      (unsigned fd, unsigned opcode, const void *arg, unsigned count), (fd, opcode, arg, count))
+WRAP(MAPPING, MAP_FAILED, void *, mmap64,
+     (void *at, size_t size, int protection, int flags, int fd, off_t offset),
+     (at, size, protection, flags, fd, offset))
+WRAP(ADVICE, -1, int, madvise, (void *at, size_t size, int advice), (at, size, advice))
+WRAP(PROTECTION, -1, int, mprotect, (void *at, size_t size, int protection), (at, size, protection))
 WRAP(EVENTFD_WRITE, -1, int, eventfd_write, (int fd, eventfd_t value), (fd, value))
 WRAP(RING_WAIT, -errno, int, io_uring_enter2,
      (unsigned fd, unsigned submitted, unsigned count, unsigned flags, sigset_t *arg, size_t size),

@@ -13,6 +13,9 @@ enum call {
     DESCRIPTOR, /* an eventfd, a timerfd or an epoll instance */
     EPOLL_WATCH,
     RING_MESSAGE,
+    MAPPING,
+    ADVICE,
+    PROTECTION,
 
     /* These are only counted. */
     EVENTFD_WRITE,

@@ -5,7 +5,7 @@ support_args = declare_dependency(
 
 support_library = static_library(
   'support',
-  files('diary.c', 'fixture.c', 'futures.c', 'process.c', 'tasks.c', 'test.c', 'wait.c'),
+  files('diary.c', 'fixture.c', 'futures.c', 'process.c', 'tasks.c', 'test.c', 'virtual.c', 'wait.c'),
   dependencies: support_args,
 )
 support_dep = declare_dependency(
@@ -25,7 +25,10 @@ foreach function : [
   'io_uring_enter2',
   'io_uring_queue_init',
   'io_uring_register',
+  'madvise',
   'mallocx',
+  'mmap64',
+  'mprotect',
   'pthread_create',
   'pthread_mutex_lock',
   'timerfd_create',

@@ -1,0 +1,5 @@
+cmocka_suites += {
+  'io/calls': {},
+  'io/races': {'slow': true},
+  'io/semaphore': {},
+}
