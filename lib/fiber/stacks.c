@@ -8,6 +8,8 @@
 #include <inttypes.h>
 #include <stdatomic.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
+#include <sys/uio.h>
 #include <unistd.h>
 
 /* Wide, so that a large frame does not jump over it. */
@@ -17,7 +19,9 @@
 
 /* Newer than the oldest headers that we build with. */
 #define ADVICE_POPULATE_READ 22
+#define ADVICE_POPULATE_WRITE 23
 #define ADVICE_GUARD_INSTALL 102 /* Linux 6.13 */
+#define OWN_PIDFD (-10000)       /* Linux 6.15 */
 
 #define USUAL_MAP_LIMIT 65530
 
@@ -44,6 +48,11 @@ static size_t per_block(const struct rondo__stacks *stacks)
                               1);
 }
 
+static size_t block_size(const struct rondo__stacks *stacks)
+{
+    return per_block(stacks) * stride(stacks);
+}
+
 static uint64_t all_bits(const struct rondo__stacks *stacks)
 {
     return UINT64_MAX >> (MOST_IN_BLOCK - per_block(stacks));
@@ -55,21 +64,61 @@ void rondo__stacks_init(struct rondo__stacks *stacks, size_t size)
     *stacks = (struct rondo__stacks){.size = (size + page - 1) / page * page};
 }
 
+/* The same part of every stack of a block, in one call. */
+static bool advise_each(const struct rondo__stacks *stacks, char *first, size_t size, int advice)
+{
+    struct iovec parts[MOST_IN_BLOCK];
+    size_t count = per_block(stacks);
+    for (size_t i = 0; i < count; i++)
+        parts[i] = (struct iovec){first + i * stride(stacks), size};
+    return syscall(SYS_process_madvise, OWN_PIDFD, parts, count, advice, 0) == (long)(count * size);
+}
+
+/* Saves a system call and a page fault for each stack. A thread's first block is left alone, as it
+ * may never need more than a few. */
+static void prepare_block(const struct rondo__stacks *stacks, struct rondo__stack_block *block)
+{
+    size_t page = (size_t)sysconf(_SC_PAGESIZE);
+    if (!stacks->marks_work || !advise_each(stacks, block->start, GUARD_SIZE, ADVICE_GUARD_INSTALL))
+        return;
+    block->guarded = block->dirty = block->free;
+    advise_each(stacks, block->start + stride(stacks) - page, page, ADVICE_POPULATE_WRITE);
+}
+
+static bool map_blocks(struct rondo__stacks *stacks, size_t count)
+{
+    size_t size = count * block_size(stacks);
+    char *start = mmap(NULL, size, PROT_READ | PROT_WRITE,
+                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0);
+    if (start == MAP_FAILED)
+        return false;
+    madvise(start, size, MADV_NOHUGEPAGE); /* which MAP_STACK implies only from Linux 6.7 */
+    stacks->unused = start;
+    stacks->unused_blocks = count;
+    return true;
+}
+
+/* Each mmap stops the other workers' page faults, so a growing supply maps further ahead. */
+static bool map_ahead(struct rondo__stacks *stacks)
+{
+    size_t count = stacks->marks_work ? stacks->block_count / 4 : 0;
+    return (count > 1 && map_blocks(stacks, count)) || map_blocks(stacks, 1);
+}
+
 static int add_block(struct rondo__stacks *stacks)
 {
     struct rondo__stack_block *block = rondo__alloc(sizeof *block);
     if (!block)
         return -ENOMEM;
-    size_t size = per_block(stacks) * stride(stacks);
-    block->start = mmap(NULL, size, PROT_READ | PROT_WRITE,
-                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0);
-    if (block->start == MAP_FAILED) {
+    if (stacks->unused_blocks == 0 && !map_ahead(stacks)) {
         rondo__free(block, sizeof *block);
         return RONDO__FAIL(-ENOMEM, "cannot map memory for stacks: see ulimit -v, "
                                     "vm.overcommit_memory and vm.max_map_count");
     }
-    madvise(block->start, size, MADV_NOHUGEPAGE); /* which MAP_STACK implies only from Linux 6.7 */
+    block->start = stacks->unused + --stacks->unused_blocks * block_size(stacks);
+    stacks->block_count++;
     block->free = all_bits(stacks);
+    prepare_block(stacks, block);
     stacks->open = block;
     return 0;
 }
@@ -165,10 +214,14 @@ static void drop_pages(const struct rondo__stacks *stacks, struct rondo__stack_b
 
 void rondo__stacks_sweep(struct rondo__stacks *stacks)
 {
+    if (stacks->unused_blocks > 0)
+        munmap(stacks->unused, stacks->unused_blocks * block_size(stacks));
+    stacks->unused_blocks = 0;
     for (struct rondo__stack_block **link = &stacks->open, *block; (block = *link);) {
         if (block->free == all_bits(stacks)) {
             *link = block->next;
-            munmap(block->start, per_block(stacks) * stride(stacks));
+            munmap(block->start, block_size(stacks));
+            stacks->block_count--;
             atomic_fetch_sub(&splits_in_process, block->splits);
             rondo__free(block, sizeof *block);
         } else {

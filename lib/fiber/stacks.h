@@ -9,7 +9,10 @@
 struct rondo__stacks {
     size_t size;                     /* of each, in whole pages */
     struct rondo__stack_block *open; /* the mappings that have a free stack */
-    bool marks_work;                 /* a guard that takes no mapping has been seen to hold */
+    size_t block_count;
+    char *unused; /* mapped ahead */
+    size_t unused_blocks;
+    bool marks_work; /* a guard that takes no mapping has been seen to hold */
     bool marks_fail;
 };
 
