@@ -1,9 +1,15 @@
 #include "fiber/fibers.h"
 
 #include "base/clock.h"
+#include "base/memory.h"
 #include "fiber/waiter.h"
 
 #define TURNS_PER_ROUND 64
+#define SHALLOW_LINES 12 /* of stack, for a task that waits in its own function */
+
+/* Arming the kernel's timer costs more than many tasks do, so alarms that crowd are rung in
+ * batches. This is the slack that Linux gives to every ordinary sleep. */
+#define CROWDED_ALARM_SLACK RONDO_US(50)
 
 /* Stacks that stayed spare for a whole interval go, but not so many at once that tasks are held up.
  */
@@ -32,6 +38,13 @@ bool rondo__fibers_take_turn(struct rondo__fibers *fibers, bool minds_the_time)
     return --fibers->turns > 0;
 }
 
+/* Its frames lie just below it, and have probably left the cache. */
+RONDO__INLINE void prefetch(const struct rondo__fiber *fiber)
+{
+    for (size_t line = 0; fiber && line <= SHALLOW_LINES; line++)
+        __builtin_prefetch((const char *)fiber - line * RONDO__CACHE_LINE, 1);
+}
+
 static void append_ready(struct rondo__fiber *fiber)
 {
     struct rondo__fibers *fibers = fiber->fibers;
@@ -44,9 +57,7 @@ static struct rondo__fiber *take_ready(struct rondo__fibers *fibers)
 {
     struct rondo__fiber *fiber = fibers->first_ready;
     fibers->first_ready = fiber->next;
-    if (fiber->next) /* its frames lie just below it, and have probably left the cache */
-        for (size_t line = 1; line <= 8; line++)
-            __builtin_prefetch((char *)fiber->next - line * RONDO__CACHE_LINE, 1);
+    prefetch(fiber->next);
     return fiber;
 }
 
@@ -89,13 +100,13 @@ bool rondo__fiber_suspend(struct rondo__fiber *fiber, int64_t deadline)
     struct rondo__fibers *fibers = fiber->fibers;
     fiber->has_alarm = deadline != RONDO_FOREVER;
     if (fiber->has_alarm) {
-        fiber->alarm.time = deadline;
-        rondo__wheel_add(&fibers->alarms, &fiber->alarm);
+        fiber->alarm->node.time = deadline;
+        rondo__wheel_add(&fibers->alarms, &fiber->alarm->node);
     }
     fiber->is_suspended = true;
     leave_for(fiber, choose_next(fibers));
     if (fiber->has_alarm)
-        rondo__wheel_remove(&fibers->alarms, &fiber->alarm);
+        rondo__wheel_remove(&fibers->alarms, &fiber->alarm->node);
     return fiber->has_alarm || deadline == RONDO_FOREVER;
 }
 
@@ -129,7 +140,7 @@ static struct rondo__fiber *take_spare(struct rondo__fibers *fibers)
 {
     struct rondo__fiber *fiber = fibers->spare;
     fibers->spare = fiber->next;
-    __builtin_prefetch(fiber->next, 1);
+    prefetch(fiber->next);
     fibers->fewest_spare = (int)rondo__min(fibers->fewest_spare, --fibers->spare_count);
     return fiber;
 }
@@ -153,12 +164,21 @@ int rondo__fibers_reserve(struct rondo__fibers *fibers)
     struct rondo__fiber_stack stack;
     if (fibers->spare)
         return 0;
-    if (rondo__stacks_take(&fibers->stacks, &stack) < 0)
+    struct rondo__alarm *alarm = rondo__alloc(sizeof *alarm);
+    if (!alarm)
         return -ENOMEM;
+    if (rondo__stacks_take(&fibers->stacks, &stack) < 0) {
+        rondo__free(alarm, sizeof *alarm);
+        return -ENOMEM;
+    }
     struct rondo__fiber *fiber =
         (struct rondo__fiber *)(void *)(stack.bottom + fibers->stacks.size) - 1;
-    *fiber = (struct rondo__fiber){
-        .fibers = fibers, .older = fibers->newest, .link = &fibers->newest, .stack = stack};
+    *fiber = (struct rondo__fiber){.fibers = fibers,
+                                   .alarm = alarm,
+                                   .older = fibers->newest,
+                                   .link = &fibers->newest,
+                                   .stack = stack};
+    alarm->fiber = fiber;
     if (fiber->older)
         fiber->older->link = &fiber->older;
     fibers->newest = fiber;
@@ -183,6 +203,7 @@ static void destroy_spares(struct rondo__fibers *fibers, int count)
         *fiber->link = fiber->older;
         if (fiber->older)
             fiber->older->link = fiber->link;
+        rondo__free(fiber->alarm, sizeof *fiber->alarm);
         rondo__stacks_give(&fibers->stacks, fiber->stack);
     }
     rondo__stacks_sweep(&fibers->stacks);
@@ -209,9 +230,12 @@ static void ring_alarms(struct rondo__fibers *fibers, int64_t now)
 {
     struct rondo__node *alarm;
     for (int i = 0; i < TURNS_PER_ROUND && (alarm = rondo__wheel_take(&fibers->alarms, now)); i++) {
-        struct rondo__fiber *fiber = RONDO__CONTAINER(alarm, struct rondo__fiber, alarm);
+        struct rondo__fiber *fiber = RONDO__CONTAINER(alarm, struct rondo__alarm, node)->fiber;
+        prefetch(fiber);
         fiber->has_alarm = false;
         rondo__fiber_ready(fiber);
+        if (i > 0)
+            fibers->alarms_are_crowded = true;
     }
 }
 
@@ -226,6 +250,9 @@ void rondo__fibers_collect(struct rondo__fibers *fibers, int64_t now)
 void rondo__fibers_sleep(struct rondo__fibers *fibers, int64_t deadline)
 {
     int64_t own = rondo__min(rondo__wheel_earliest(&fibers->alarms), fibers->trim_time);
+    if (fibers->alarms_are_crowded)
+        own = rondo__max(own, rondo_now() + CROWDED_ALARM_SLACK);
+    fibers->alarms_are_crowded = false;
     atomic_store(&fibers->may_sleep, true); /* pairs with rondo__waiter_signal() */
     if (!atomic_load(&fibers->inbox))
         rondo__reactor_wait(fibers->reactor, rondo__min(deadline, own));

@@ -13,12 +13,18 @@
 #include "fiber/switch.h"
 #include "reactor/reactor.h"
 
+/* Apart from its fiber, since the wheel goes through alarms in bulk, and stacks are far apart. */
+struct rondo__alarm {
+    struct rondo__node node;
+    struct rondo__fiber *fiber;
+};
+
 /* It lies at the top of its own stack, so that a task which waits costs one page. */
 struct rondo__fiber {
     _Alignas(RONDO__CACHE_LINE) struct rondo__resume_point point;
     struct rondo__fiber *next; /* among the ready ones, or the spare ones */
     struct rondo__fibers *fibers;
-    struct rondo__node alarm;
+    struct rondo__alarm *alarm;
     bool has_alarm;
     bool is_suspended; /* and not yet ready */
     bool is_in_use;
@@ -47,6 +53,7 @@ struct rondo__fibers {
     int64_t trim_time;
     struct rondo__stacks stacks;
     struct rondo__wheel alarms;
+    bool alarms_are_crowded; /* several have rung at once, since the last sleep */
 
     RONDO__OWN_LINE _Atomic(struct rondo__waiter *) inbox;
     atomic_bool may_sleep;
