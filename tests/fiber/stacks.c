@@ -35,7 +35,7 @@ __attribute__((no_sanitize("address", "thread"))) static int dig(void *unused)
 }
 
 /* With suspended neighbours, whose stacks would otherwise take the writes. */
-static void assert_overflow_faults(size_t option, size_t size)
+static void assert_overflow_faults(size_t option, size_t size, int neighbours)
 {
     pid_t child = fork();
     if (child == 0) {
@@ -45,7 +45,7 @@ static void assert_overflow_faults(size_t option, size_t size)
             &(struct sigaction){.sa_sigaction = judge_fault, .sa_flags = SA_SIGINFO | SA_ONSTACK},
             NULL);
         rondo_pool *pool = virtual_pool(.core_size = 1, .stack_size = option);
-        suspend_tasks(pool, 3);
+        suspend_tasks(pool, neighbours);
         rondo_submit(pool, dig, NULL);
         rondo_sleep(PATIENCE);
         _exit(4);
@@ -57,11 +57,12 @@ static void assert_overflow_faults(size_t option, size_t size)
 
 TEST(an_overflow_faults_at_once)
 {
-    assert_overflow_faults(0, 256 * KIB);
-    assert_overflow_faults(64 * KIB, 64 * KIB);
-    assert_overflow_faults(1024 * KIB, 1024 * KIB);
+    assert_overflow_faults(0, 256 * KIB, 3);
+    assert_overflow_faults(64 * KIB, 64 * KIB, 3);
+    assert_overflow_faults(1024 * KIB, 1024 * KIB, 3);
+    assert_overflow_faults(0, 256 * KIB, 200); /* later stacks are guarded in blocks */
     act_as_an_old_kernel();
-    assert_overflow_faults(0, 256 * KIB);
+    assert_overflow_faults(0, 256 * KIB, 3);
 }
 
 static void assert_tasks_queue(rondo_pool *pool, int count, const char *why)
