@@ -28,6 +28,17 @@ static int transfer(const struct rondo__io *io, size_t size, int flags)
                                              : pwritev2(io->fd, &part, 1, -1, flags));
 }
 
+/* A socket has a flag of its own, for where it does not know RWF_NOWAIT. */
+static int transfer_at_once(const struct rondo__io *io)
+{
+    int result = io->size > 0 ? transfer(io, io->size, RWF_NOWAIT) : transfer(io, 0, 0);
+    if (result != -EOPNOTSUPP)
+        return result;
+    result = result_of(io->kind == RONDO__READ ? recv(io->fd, io->buffer, io->size, MSG_DONTWAIT)
+                                               : send(io->fd, io->buffer, io->size, MSG_DONTWAIT));
+    return result == -ENOTSOCK ? -EOPNOTSUPP : result;
+}
+
 /* How much a descriptor that is ready takes without waiting. A terminal that processes its output
  * looks for room anew at each control character. */
 static size_t sure_to_fit(const struct rondo__io *io)
@@ -46,7 +57,7 @@ static size_t sure_to_fit(const struct rondo__io *io)
 /* Terminals, named pipes and some file systems cannot be told not to wait. */
 static int read_or_write(const struct rondo__io *io, bool was_ready)
 {
-    int result = transfer(io, io->size, RWF_NOWAIT);
+    int result = transfer_at_once(io);
     bool is_unsupported = result == -EOPNOTSUPP || (result == -EINVAL && is_on_disk(io->fd));
     if (result != -EAGAIN && !is_unsupported)
         return result;
