@@ -275,10 +275,14 @@ ON_EACH(PIPE, PIPE, mistakes_are_errors)
         assert_gives(-EBADF, verb, 999, PATIENCE, byte, 1, POLLIN);
         assert_gives(-EINVAL, verb, *channel.in, -1, byte, 1, POLLIN);
     }
-    assert_gives(-EBADF, WRITE, *channel.in, PATIENCE, byte, 1);
     assert_gives(-ENOTSOCK, RECV, *channel.in, PATIENCE, byte, 1);
     assert_gives(-EINVAL, WAIT, *channel.in, PATIENCE, .flags = POLLPRI);
     assert_gives(0, READ, *channel.in, PATIENCE, byte, 0);
     assert_gives(0, WRITE, *channel.out, PATIENCE, byte, 0);
     assert_fails(rondo_connect(*channel.in, NULL, 0, 0), -EINVAL, "address");
+}
+
+ON_EACH(PIPE, FIFO, a_write_to_the_reading_end_fails_at_once)
+{
+    assert_gives(-EBADF, WRITE, *new_channel(medium, blocks).in, PATIENCE, test_memory(1), 1);
 }
