@@ -28,15 +28,11 @@ static void take_out(struct rondo__line *line, struct rondo__waiter *waiter)
         line->first = waiter->next == waiter ? NULL : waiter->next;
 }
 
-static bool is_on_this_thread(const struct rondo__waiter *waiter)
-{
-    return waiter->fiber && waiter->fiber->fibers == rondo__this_thread()->fibers;
-}
-
 /* A fiber of this thread is not running, and between its own claim and leaving it never stops. */
 static bool claim(struct rondo__waiter *waiter)
 {
-    if (!is_on_this_thread(waiter))
+    waiter->is_near = waiter->fiber && waiter->fiber->fibers == rondo__this_thread()->fibers;
+    if (!waiter->is_near)
         return !atomic_exchange(&waiter->is_claimed, true);
     atomic_store_explicit(&waiter->is_claimed, true, memory_order_relaxed);
     return true;
@@ -102,7 +98,7 @@ void rondo__waiter_signal(struct rondo__waiter *waiter)
     if (!waiter->fiber) {
         atomic_store(&waiter->is_signalled, true);
         rondo__futex_wake(&waiter->is_signalled, 1);
-    } else if (is_on_this_thread(waiter)) {
+    } else if (waiter->is_near) {
         deliver(waiter);
     } else {
         send_to(waiter->fiber->fibers, waiter);

@@ -16,6 +16,7 @@ struct rondo__waiter {
     const void *key;            /* NULL outside the lot */
     _Atomic uint32_t is_signalled;
     atomic_bool is_claimed;
+    bool is_near; /* a fiber of its taker's thread */
 };
 
 /* Zero is an empty line. */
@@ -31,7 +32,7 @@ struct rondo__waiter *rondo__line_take(struct rondo__line *line);
 /* For the waiter itself. False if it has been taken. */
 bool rondo__line_leave(struct rondo__line *line, struct rondo__waiter *waiter);
 
-/* From any thread. The waiter may be gone before this returns. */
+/* On the thread that took it. The waiter may be gone before this returns. */
 void rondo__waiter_signal(struct rondo__waiter *waiter);
 
 /* Delivers the signals that other threads have sent. */
