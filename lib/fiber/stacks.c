@@ -65,12 +65,12 @@ void rondo__stacks_init(struct rondo__stacks *stacks, size_t size)
 }
 
 /* The same part of every stack of a block, in one call. */
-static bool advise_each(const struct rondo__stacks *stacks, char *first, size_t size, int advice)
+static bool advise_each(const struct rondo__stacks *stacks, void *first, size_t size, int advice)
 {
     struct iovec parts[MOST_IN_BLOCK];
     size_t count = per_block(stacks);
     for (size_t i = 0; i < count; i++)
-        parts[i] = (struct iovec){first + i * stride(stacks), size};
+        parts[i] = (struct iovec){(char *)first + i * stride(stacks), size};
     return syscall(SYS_process_madvise, OWN_PIDFD, parts, count, advice, 0) == (long)(count * size);
 }
 
