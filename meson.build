@@ -24,6 +24,7 @@ jemalloc_dep = dependency(
 )
 
 subdir('lib')
+subdir('lib/cluster')
 subdir('lib/ops')
 subdir('tools/rondo')
 

@@ -62,6 +62,10 @@ need_ops_packages() {
     need libyaml-dev libmicrohttpd-dev libjansson-dev "$@"
 }
 
+need_cluster_packages() {
+    need libpq-dev libhiredis-dev libsqlite3-dev "$@"
+}
+
 # What the benchmarks race against. The library and its tests never need these.
 need_peers() {
     need libjansson-dev g++ libglib2.0-dev libuv1-dev libtbb-dev libboost-dev \

@@ -27,9 +27,6 @@ int rondo__fail_system(int code, const char *format, ...) RONDO__PRINTF(2, 3);
 
 const char *rondo__code_in_words(int code);
 
-/* Refuses a name of a pool or a job that is missing, empty, too long or not UTF-8. */
-int rondo__check_name(const char *name);
-
 /* The reverse of rondo_copy_sized(): fills as much of a caller's struct as this version knows. */
 void rondo__return_sized(void *given, size_t given_size, const void *known, size_t known_size);
 

@@ -74,3 +74,19 @@ int64_t rondo__retry_delay(const rondo_retry *policy, int attempt, uint64_t *ran
         scaled(policy->first_delay, power(policy->multiplier, attempt - 1), policy->max_delay);
     return delay - rondo__random_below(random, scaled(delay, policy->jitter, delay));
 }
+
+int rondo_retry_check(const rondo_retry *policy)
+{
+    rondo_retry whole;
+    return policy ? rondo__retry_init(&whole, policy) : RONDO__FAIL_NULL("the policy");
+}
+
+int64_t rondo_retry_delay(const rondo_retry *policy, int attempt, int code, void *arg)
+{
+    rondo_retry whole = {0};
+    if (!policy || rondo__retry_init(&whole, policy) ||
+        !rondo__retry_wanted(&whole, attempt, code, arg))
+        return RONDO_FOREVER;
+    uint64_t random = rondo__random_seed(&whole);
+    return rondo__retry_delay(&whole, attempt, &random);
+}

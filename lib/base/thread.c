@@ -18,31 +18,48 @@ static void asynchronous_signals(sigset_t *signals)
         sigdelset(signals, faults[i]);
 }
 
-/* A thread inherits its creator's mask, so there is no moment at which a signal could reach it. */
-static int create_masked(pthread_t *thread, const pthread_attr_t *attributes, void *(*body)(void *),
-                         void *arg)
+int rondo_without_signals(rondo_fn fn, void *arg)
 {
+    if (!fn)
+        return RONDO__FAIL_NULL("fn");
     sigset_t blocked;
     sigset_t before;
     asynchronous_signals(&blocked);
     pthread_sigmask(SIG_SETMASK, &blocked, &before);
-    int error = pthread_create(thread, attributes, body, arg);
+    int result = fn(arg);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
-    return error;
+    return result;
 }
 
-int rondo__thread_start(pthread_t *thread, size_t stack_size, void *(*body)(void *), void *arg)
+struct birth {
+    pthread_t *thread;
+    size_t stack_size;
+    void *(*body)(void *);
+    void *arg;
+};
+
+static int create(void *arg)
 {
+    const struct birth *birth = arg;
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);
     size_t least = (size_t)PTHREAD_STACK_MIN; /* 128 KiB on AArch64 */
-    int error =
-        stack_size ? pthread_attr_setstacksize(&attributes, stack_size > least ? stack_size : least)
-                   : 0;
+    int error = birth->stack_size
+                    ? pthread_attr_setstacksize(
+                          &attributes, birth->stack_size > least ? birth->stack_size : least)
+                    : 0;
     if (!error)
-        error = create_masked(thread, &attributes, body, arg);
+        error = pthread_create(birth->thread, &attributes, birth->body, birth->arg);
     pthread_attr_destroy(&attributes);
     return error ? rondo__fail_system(-error, "cannot start a thread") : 0;
+}
+
+/* A thread inherits its creator's mask, so there is no moment at which a signal could reach it. */
+int rondo__thread_start(pthread_t *thread, size_t stack_size, void *(*body)(void *), void *arg)
+{
+    struct birth birth = {.stack_size = stack_size, .body = body, .arg = arg};
+    birth.thread = thread;
+    return rondo_without_signals(create, &birth);
 }
 
 void rondo__thread_name(const char *prefix, unsigned number)

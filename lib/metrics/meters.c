@@ -70,9 +70,43 @@ static const rondo_meter meters[QUANTITIES] = {
     [ALERTS] = {"rondo.alerts", "Alerts that have begun and not ended", NULL, RONDO_GAUGE},
 };
 
-const rondo_meter *rondo_meter_at(size_t index)
+bool rondo__meters_add_lock(rondo_snapshot *snapshot, const rondo_job *job)
 {
-    return index < QUANTITIES ? &meters[index] : NULL;
+    static const rondo_meter meter = {
+        "rondo.job.lock", "What went amiss with a job's lock, by event", NULL, RONDO_COUNTER};
+    static const char *const events[] = {"held-elsewhere", "store-error", "lease-lost",
+                                         "abandoned-run"};
+    const struct rondo__job_history *history = &job->history;
+    const uint64_t counts[] = {history->locked_elsewhere, history->lock_errors,
+                               history->leases_lost, history->abandoned_runs};
+    int error = 0;
+    for (size_t i = 0; i < RONDO__COUNT(events) && !error; i++)
+        error =
+            rondo_snapshot_add(snapshot, &meter, &(struct rondo_tag){"code.function", job->name},
+                               &(struct rondo_tag){"event", events[i]}, (double)counts[i]);
+    return !error;
+}
+
+const rondo_meter *rondo_snapshot_meter(const rondo_snapshot *snapshot, size_t index)
+{
+    if (!snapshot || index < QUANTITIES)
+        return snapshot ? &meters[index] : NULL;
+    const struct rondo__added_meter *added = snapshot->added;
+    for (; added && index > QUANTITIES; index--)
+        added = added->next;
+    return added ? added->meter : NULL;
+}
+
+static bool added_series(const rondo_snapshot *snapshot, const rondo_meter *meter, size_t index,
+                         rondo_series *series)
+{
+    const struct rondo__added_meter *added = snapshot->added;
+    while (added && added->meter != meter)
+        added = added->next;
+    if (!added || index >= added->count)
+        return false;
+    *series = added->series[index];
+    return true;
 }
 
 bool rondo__meter_has_histograms(const rondo_meter *meter)
@@ -202,6 +236,8 @@ bool rondo_snapshot_series(const rondo_snapshot *snapshot, const rondo_meter *me
 {
     if (!snapshot || !meter || !series)
         return false;
+    if ((uintptr_t)meter - (uintptr_t)meters >= sizeof meters)
+        return added_series(snapshot, meter, index, series);
     enum quantity quantity = (enum quantity)(meter - meters);
     size_t subject = index / variants_of(quantity);
     size_t variant = index % variants_of(quantity);

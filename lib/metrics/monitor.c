@@ -25,11 +25,7 @@ static void alert(struct rondo__monitor *monitor, rondo_alert_kind kind, bool be
     va_end(arguments);
 
     atomic_fetch_add(&monitor->open_alerts[kind], begins ? 1 : -1);
-    struct rondo__log *log = &monitor->host->log;
-    if (monitor->on_alert)
-        monitor->on_alert(&(rondo_alert){kind, begins, subject, message}, log->user);
-    else
-        rondo__log(log, begins ? RONDO_LOG_WARNING : RONDO_LOG_INFO, "%s", message);
+    rondo__host_alert(monitor->host, &(rondo_alert){kind, begins, subject, message});
 }
 
 static int64_t in_ms(int64_t time)
@@ -212,7 +208,6 @@ void rondo__monitor_start(struct rondo__monitor *monitor, struct rondo__host *ho
 {
     monitor->host = host;
     monitor->scheduler = scheduler;
-    monitor->on_alert = options->on_alert;
     monitor->look.run = look;
     monitor->log_lines.run = log_lines;
     monitor->log_interval = options->log_interval;

@@ -15,7 +15,6 @@
 struct rondo__monitor {
     struct rondo__host *host;
     struct rondo__scheduler *scheduler;
-    rondo_alert_fn on_alert;
     atomic_int open_alerts[RONDO__ALERT_KINDS];
 
     /* The keeper's own. */

@@ -151,7 +151,7 @@ int rondo_snapshot_print(const rondo_snapshot *snapshot, FILE *stream)
     if (!snapshot || !stream)
         return RONDO__FAIL_NULL(snapshot ? "the stream" : "the snapshot");
     const rondo_meter *meter;
-    for (size_t i = 0; (meter = rondo_meter_at(i)); i++)
+    for (size_t i = 0; (meter = rondo_snapshot_meter(snapshot, i)); i++)
         (meter->kind == RONDO_TIMER ? print_timer : print_values)(stream, snapshot, meter);
     return ferror(stream) ? RONDO__FAIL(-EIO, "the metrics could not be written to the stream") : 0;
 }

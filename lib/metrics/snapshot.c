@@ -1,8 +1,11 @@
 #include "metrics/snapshot.h"
 
 #include "base/memory.h"
+#include "metrics/meters.h"
 
 #include <string.h>
+
+#define LONGEST_LABELS 160
 
 /* Small things that are all freed together. */
 struct rondo__scraps {
@@ -30,6 +33,63 @@ static void *keep(rondo_snapshot *snapshot, const void *thing, size_t size)
 static bool keep_text(rondo_snapshot *snapshot, const char **text)
 {
     return !*text || (*text = keep(snapshot, *text, strlen(*text) + 1));
+}
+
+static struct rondo__added_meter *find_or_add(rondo_snapshot *snapshot, const rondo_meter *meter)
+{
+    struct rondo__added_meter **link = &snapshot->added;
+    while (*link && (*link)->meter != meter)
+        link = &(*link)->next;
+    if (!*link)
+        *link = keep(snapshot, &(struct rondo__added_meter){.meter = meter}, sizeof **link);
+    return *link;
+}
+
+static bool make_room(struct rondo__added_meter *added)
+{
+    if (added->count < added->capacity)
+        return true;
+    size_t capacity = 2 * added->capacity + 4;
+    rondo_series *larger = rondo__alloc(capacity * sizeof *larger);
+    if (!larger)
+        return false;
+    if (added->series)
+        memcpy(larger, added->series, added->count * sizeof *larger);
+    rondo__free(added->series, added->capacity * sizeof *larger);
+    added->series = larger;
+    added->capacity = capacity;
+    return true;
+}
+
+static bool fits_in_a_line(const rondo_meter *meter, const struct rondo_tag *first,
+                           const struct rondo_tag *second)
+{
+    size_t short_parts = strlen(meter->name) + strlen(first->key) +
+                         (meter->unit ? strlen(meter->unit) : 0) +
+                         (second ? strlen(second->key) + strlen(second->value) : 0);
+    return short_parts <= LONGEST_LABELS && strlen(meter->description) <= RONDO_MAX_NAME &&
+           rondo_check_name(first->value) == 0;
+}
+
+int rondo_snapshot_add(rondo_snapshot *snapshot, const rondo_meter *meter,
+                       const struct rondo_tag *first, const struct rondo_tag *second, double value)
+{
+    if (!snapshot || !meter || !first)
+        return RONDO__FAIL_NULL(!snapshot ? "the snapshot"
+                                : !meter  ? "the meter"
+                                          : "the first tag");
+    if (!fits_in_a_line(meter, first, second))
+        return RONDO__FAIL(-EINVAL, "a series of meter \"%s\" has a bad name, or is too long",
+                           meter->name);
+    rondo_series series = {.tag_count = second ? 2 : 1,
+                           .tags = {*first, second ? *second : (struct rondo_tag){0}},
+                           .value = value};
+    struct rondo__added_meter *added = find_or_add(snapshot, meter);
+    if (!added || !make_room(added) || !keep_text(snapshot, &series.tags[0].value) ||
+        !keep_text(snapshot, &series.tags[1].value))
+        return -ENOMEM;
+    added->series[added->count++] = series;
+    return 0;
 }
 
 /* A pool or job that is created meanwhile is left for the next snapshot. */
@@ -63,7 +123,8 @@ static bool take_job(rondo_snapshot *snapshot, rondo_job *job)
         rondo__job_summarize(job, summary, &last);
         kept = keep_text(snapshot, &summary->name) && keep_text(snapshot, &summary->pool) &&
                keep_text(snapshot, &summary->cron) && keep_text(snapshot, &summary->zone) &&
-               (!summary->last || (summary->last = keep(snapshot, &last, sizeof last)));
+               (!summary->last || (summary->last = keep(snapshot, &last, sizeof last))) &&
+               (!job->cluster_lock || rondo__meters_add_lock(snapshot, job));
     }
     pthread_mutex_unlock(&job->lock);
     return kept;
@@ -107,6 +168,8 @@ void rondo_snapshot_free(rondo_snapshot *snapshot)
 {
     if (!snapshot)
         return;
+    for (const struct rondo__added_meter *added = snapshot->added; added; added = added->next)
+        rondo__free(added->series, added->capacity * sizeof *added->series);
     for (struct rondo__scraps *scraps = snapshot->scraps, *next; scraps; scraps = next) {
         next = scraps->next;
         rondo__free(scraps, sizeof *scraps);

@@ -6,6 +6,15 @@
 
 #include <rondo/metrics.h>
 
+/* A meter that only some runtimes have, with its series. */
+struct rondo__added_meter {
+    const rondo_meter *meter;
+    size_t count;
+    size_t capacity;
+    rondo_series *series;
+    struct rondo__added_meter *next;
+};
+
 struct rondo_snapshot {
     rondo_backend backend;
     size_t memory;
@@ -17,6 +26,7 @@ struct rondo_snapshot {
     size_t job_count;
     size_t job_capacity;
     rondo_job_summary *jobs;
+    struct rondo__added_meter *added;
     struct rondo__scraps *scraps; /* what the summaries point to */
 };
 

@@ -13,6 +13,7 @@ struct rondo__host {
     struct rondo__keeper keeper;
     struct rondo__decorator decorator;
     rondo_task_handler on_error;
+    rondo_alert_fn on_alert;
     _Atomic(rondo_pool *) pools; /* in order of creation; only ever added to */
     _Atomic(struct rondo__errand *)
         dozing; /* to be posted when there is work again; see monitor.h */
@@ -21,6 +22,15 @@ struct rondo__host {
     struct rondo__timers *timers;
     struct rondo__futures *futures;
 };
+
+static inline void rondo__host_alert(struct rondo__host *host, const rondo_alert *alert)
+{
+    if (host->on_alert)
+        host->on_alert(alert, host->log.user);
+    else
+        rondo__log(&host->log, alert->begins ? RONDO_LOG_WARNING : RONDO_LOG_INFO, "%s",
+                   alert->message);
+}
 
 /* Call it after accepting a task that is timed. */
 static inline void rondo__host_note_work(struct rondo__host *host)

@@ -6,6 +6,7 @@
 #include "pool/run.h"
 
 #include <stdarg.h>
+#include <string.h>
 
 struct rondo__extension {
     rondo_extension hooks;
@@ -64,13 +65,41 @@ void rondo__extensions_close(rondo_runtime *rt)
 {
     for (int64_t start = rondo_now(); atomic_load(&rt->schedulers) > 0;)
         rondo__nap(rondo__poll_interval(start, rondo_now()));
-    for (struct rondo__extension *each = atomic_exchange(&rt->extensions, NULL), *older; each;
-         each = older) {
-        older = each->older;
+    for (struct rondo__extension *each = atomic_load(&rt->extensions); each; each = each->older)
         if (each->hooks.close)
             each->hooks.close(each->hooks.user);
+}
+
+void rondo__extensions_free(rondo_runtime *rt)
+{
+    for (struct rondo__extension *each; (each = atomic_load(&rt->extensions));) {
+        atomic_store(&rt->extensions, each->older);
+        if (each->hooks.free)
+            each->hooks.free(each->hooks.user);
         rondo__free(each, sizeof *each);
     }
+}
+
+static bool is_named(const struct rondo__extension *extension, const char *name)
+{
+    return name && extension->hooks.name && strcmp(extension->hooks.name, name) == 0;
+}
+
+void *rondo_extension_find(rondo_runtime *rt, const char *name, size_t index)
+{
+    const struct rondo__extension *newest = rt ? atomic_load(&rt->extensions) : NULL;
+    size_t older = 0;
+    for (const struct rondo__extension *each = newest; each; each = each->older)
+        older += is_named(each, name);
+    for (const struct rondo__extension *each = newest; each; each = each->older)
+        if (is_named(each, name) && --older == index)
+            return each->hooks.user;
+    return NULL;
+}
+
+const char *rondo_error_for(int code)
+{
+    return rondo__failure_text(rondo__this_thread(), code);
 }
 
 void rondo_log(rondo_runtime *rt, rondo_log_level level, const char *format, ...)
@@ -88,7 +117,15 @@ int rondo_snapshot_take(rondo_runtime *rt, rondo_snapshot **snapshot)
     if (!rt || !snapshot)
         return RONDO__FAIL_NULL(rt ? "snapshot" : "the runtime");
     *snapshot = NULL;
-    return rondo__snapshot_take(&rt->monitor, snapshot);
+    int error = rondo__snapshot_take(&rt->monitor, snapshot);
+    for (struct rondo__extension *each = atomic_load(&rt->extensions); each && !error;
+         each = each->older)
+        error = each->hooks.describe ? each->hooks.describe(*snapshot, each->hooks.user) : 0;
+    if (error) {
+        rondo_snapshot_free(*snapshot);
+        *snapshot = NULL;
+    }
+    return error;
 }
 
 int rondo_job_check_sized(const rondo_job_options *options, size_t options_size)

@@ -20,6 +20,7 @@ rondo_backend rondo_get_backend(const rondo_runtime *rt)
 void rondo__runtime_free(void *runtime)
 {
     rondo_runtime *rt = runtime;
+    rondo__extensions_free(rt);
     rondo__timers_destroy(&rt->timers);
     rondo__scheduler_destroy(&rt->scheduler);
     rondo__futures_abandon(rt->host.futures);
@@ -89,6 +90,7 @@ int rondo_open_sized(rondo_runtime **rt, const rondo_options *options, size_t op
     fresh->host.log.user = known.user;
     fresh->host.backend.kind = known.backend;
     fresh->host.on_error = known.on_error;
+    fresh->host.on_alert = known.on_alert;
     fresh->host.decorator = (struct rondo__decorator){
         known.decorator != NULL, known.decorator ? *known.decorator : (rondo_decorator){0},
         known.user};

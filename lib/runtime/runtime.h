@@ -52,6 +52,7 @@ int rondo__add_built_in_pools(rondo_runtime *rt, const rondo_options *options,
 /* Call it while counted in `schedulers`. */
 int rondo__extensions_adjust_job(rondo_runtime *rt, rondo_job_options *options);
 void rondo__extensions_close(rondo_runtime *rt);
+void rondo__extensions_free(rondo_runtime *rt);
 
 int rondo__shutdown_init(struct rondo__shutdown *shutdown);
 

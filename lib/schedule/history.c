@@ -31,6 +31,7 @@ void rondo__history_add(struct rondo__job_history *history, const rondo_job_run 
         .start = run->start,
         .end = run->end,
         .missed = run->missed,
+        .fence = run->fence,
         .message = *run->message ? rondo__copy_text(run->message) : NULL,
         .code = run->code,
         .attempt = run->attempt,
@@ -53,6 +54,7 @@ static void recall(const struct rondo__past_run *past, rondo_job_run *run)
         .start = past->start,
         .end = past->end,
         .missed = past->missed,
+        .fence = past->fence,
         .outcome = past->outcome,
         .code = past->code,
         .attempt = past->attempt,
@@ -71,7 +73,7 @@ static int64_t next_due(const rondo_job *job)
         return RONDO_FOREVER;
     if (job->attempts_made > 0 && !job->running)
         return rondo__clocks_to_wall(&timers->clocks, RONDO__MONOTONIC, job->retry_time);
-    return rondo__clocks_to_wall(&timers->clocks, rondo__plan_clock(&job->plan), job->plan.due);
+    return rondo__job_to_wall(job, job->plan.due);
 }
 
 static void read_status(const rondo_job *job, rondo_job_status *status)
@@ -90,6 +92,8 @@ static void read_status(const rondo_job *job, rondo_job_status *status)
         .over_time_limit = history->over_time_limit,
         .locked_elsewhere = history->locked_elsewhere,
         .lock_errors = history->lock_errors,
+        .leases_lost = history->leases_lost,
+        .abandoned_runs = history->abandoned_runs,
         .run_count = history->runs < RONDO_RUNS_KEPT ? history->runs : RONDO_RUNS_KEPT,
     };
     for (size_t i = 0; i < status->run_count; i++)
@@ -101,8 +105,7 @@ int64_t rondo__job_lateness(const rondo_job *job)
 {
     if (job->paused || job->attempts_made > 0)
         return job->last_lateness;
-    int64_t now =
-        rondo__clocks_read(&job->scheduler->timers->clocks, rondo__plan_clock(&job->plan));
+    int64_t now = rondo__job_now(job);
     int64_t start = rondo__plan_start_time(&job->plan);
     return now > start ? rondo__max(now - start, job->last_lateness) : job->last_lateness;
 }

@@ -1,14 +1,39 @@
 /* Controlling a job. Each call changes its state, and then arms the timer afresh from that. */
+#include "schedule/lock.h"
 #include "schedule/scheduler.h"
 
-static int64_t now_for(const rondo_job *job)
+const struct rondo__clocks *rondo__job_clocks(const rondo_job *job)
 {
-    return rondo__clocks_read(&job->scheduler->timers->clocks, rondo__plan_clock(&job->plan));
+    return &job->scheduler->timers->clocks;
+}
+
+int64_t rondo__job_now(const rondo_job *job)
+{
+    return rondo__clocks_read(rondo__job_clocks(job), rondo__plan_clock(&job->plan)) + job->shift;
+}
+
+static int64_t unshifted(const rondo_job *job, int64_t time)
+{
+    return time == RONDO_FOREVER ? time : rondo__after(time, -job->shift);
+}
+
+int64_t rondo__job_to_wall(const rondo_job *job, int64_t time)
+{
+    if (rondo__plan_clock(&job->plan) == RONDO__WALL)
+        return time;
+    return rondo__clocks_to_wall(rondo__job_clocks(job), RONDO__MONOTONIC, unshifted(job, time));
 }
 
 static int64_t monotonic_now(const rondo_job *job)
 {
-    return rondo__clocks_read(&job->scheduler->timers->clocks, RONDO__MONOTONIC);
+    return rondo__clocks_read(rondo__job_clocks(job), RONDO__MONOTONIC);
+}
+
+/* What was due before now is not made up, whatever a store's record says. */
+static void raise_floor(rondo_job *job)
+{
+    if (job->cluster_lock)
+        job->cluster_lock->floor = monotonic_now(job);
 }
 
 void rondo__job_arm(rondo_job *job)
@@ -22,16 +47,20 @@ void rondo__job_arm(rondo_job *job)
                          job->paused ? RONDO_FOREVER : job->retry_time);
     else
         rondo__timer_set(job->timer, rondo__plan_clock(&job->plan),
-                         job->paused ? RONDO_FOREVER : rondo__plan_start_time(&job->plan));
+                         job->paused ? RONDO_FOREVER
+                                     : rondo__max(unshifted(job, rondo__job_wake_time(job)), 0));
 }
 
 void rondo__job_adopt(rondo_job *job, const struct rondo__trigger *trigger, int64_t custom_due)
 {
     job->not_before = rondo__after(monotonic_now(job), trigger->initial_delay);
-    job->reschedules++;
+    if (job->reschedules++ > 0)
+        raise_floor(job);
+    job->shift = 0;
     rondo__trigger_destroy(&job->plan.trigger);
     job->plan.trigger = *trigger;
-    rondo__plan_begin(&job->plan, now_for(job), custom_due);
+    rondo__plan_begin(&job->plan, rondo__job_now(job), custom_due);
+    rondo__job_lose_track(job);
 }
 
 /* Takes the lock, unless the job can no longer be changed. */
@@ -65,8 +94,10 @@ static int set_paused(rondo_job *job, bool paused)
     if (error)
         return error;
     bool changed = job->paused != paused;
-    if (changed && !paused)
-        rondo__plan_resume(&job->plan, now_for(job));
+    if (changed && !paused) {
+        rondo__plan_resume(&job->plan, rondo__job_now(job));
+        raise_floor(job);
+    }
     if (paused)
         job->last_lateness = 0;
     job->paused = paused;

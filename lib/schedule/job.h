@@ -18,6 +18,7 @@ struct rondo__past_run {
     int64_t start;
     int64_t end;
     uint64_t missed;
+    uint64_t fence;
     char *message;
     int code;
     int attempt;
@@ -35,6 +36,8 @@ struct rondo__job_history {
     uint64_t over_time_limit;
     uint64_t locked_elsewhere;
     uint64_t lock_errors;
+    uint64_t leases_lost;
+    uint64_t abandoned_runs;
     int64_t last_success;
     struct rondo__past_run last[RONDO_RUNS_KEPT]; /* run n is at n % RONDO_RUNS_KEPT */
 };
@@ -46,7 +49,7 @@ struct rondo_job {
     rondo_fn fn;
     void *arg;
     void (*cleanup)(void *arg);
-    rondo_locker *locker;
+    struct rondo__job_lock *cluster_lock; /* NULL without one */
     int64_t time_limit;
     int64_t late_after;
     rondo_retry retry;
@@ -60,6 +63,7 @@ struct rondo_job {
     pthread_mutex_t lock; /* guards this group */
     rondo_timer *timer;   /* gone once the job is cancelled */
     struct rondo__plan plan;
+    int64_t shift;      /* what the plan's times are ahead of their clock by; see lock.h */
     int64_t not_before; /* monotonic: the end of the initial delay */
     int64_t retry_time; /* monotonic */
     int attempts_made;  /* by a run that is to be retried; else 0 */
@@ -79,6 +83,13 @@ struct rondo_job {
 
 /* The role of a job's timer. */
 int rondo__job_fire(void *arg, const struct rondo__firing *firing);
+
+const struct rondo__clocks *rondo__job_clocks(const rondo_job *job);
+
+/* Under the job's lock: the time by its plan, and such a time as users know it. A cron's is the
+ * same on every node. */
+int64_t rondo__job_now(const rondo_job *job);
+int64_t rondo__job_to_wall(const rondo_job *job, int64_t time);
 
 /* Under the job's lock: sets the timer to whatever the job's state now calls for. */
 void rondo__job_arm(rondo_job *job);

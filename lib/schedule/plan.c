@@ -177,3 +177,39 @@ bool rondo__plan_rewind(struct rondo__plan *plan, int64_t from)
     set_due(plan, due);
     return true;
 }
+
+bool rondo__plan_follows_from(const struct rondo__plan *plan, int64_t last)
+{
+    const struct rondo__trigger *trigger = &plan->trigger;
+    return last > 0 && (trigger->kind != RONDO__CRON ||
+                        (!trigger->cron.is_off && cron_after(trigger, last - 1) == last));
+}
+
+void rondo__plan_follow(struct rondo__plan *plan, int64_t last, int64_t from)
+{
+    plan->span_count = 0; /* the record does their job */
+    plan->open_span = NO_SPAN;
+    plan->missed = 0;
+    if (plan->trigger.kind == RONDO__CRON)
+        plan->due = after(plan, last);
+    else
+        plan->due = last ? rondo__after(last, plan->trigger.period) : from;
+    if (plan->due < from)
+        plan->due = has_grid(plan) ? after(plan, from - 1) : from;
+    set_due(plan, plan->due);
+}
+
+uint64_t rondo__plan_count_between(const struct rondo__plan *plan, int64_t last, int64_t from,
+                                   int64_t due)
+{
+    if (!has_grid(plan) || !rondo__plan_follows_from(plan, last))
+        return 0;
+    struct rondo__plan since = *plan;
+    rondo__plan_follow(&since, last, from);
+    return (uint64_t)count_firings(&since, since.due - 1, due - RONDO_US(1), MOST_COUNTED);
+}
+
+int64_t rondo__plan_next_after(const struct rondo__plan *plan, int64_t now)
+{
+    return has_grid(plan) ? after(plan, now) : rondo__after(now, plan->trigger.period);
+}

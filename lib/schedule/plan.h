@@ -76,4 +76,19 @@ void rondo__plan_resume(struct rondo__plan *plan, int64_t now);
  * True if that changed the plan. */
 bool rondo__plan_rewind(struct rondo__plan *plan, int64_t from);
 
+/* For a job whose replicas share a record of the `last` occurrence, which is 0 if there is none. */
+
+/* Whether it is one of this trigger's. If not, nothing since is known to have been missed. */
+bool rondo__plan_follows_from(const struct rondo__plan *plan, int64_t last);
+
+/* Plans the first firing after it that is not before `from`. */
+void rondo__plan_follow(struct rondo__plan *plan, int64_t last, int64_t from);
+
+/* The firings after it, and from `from`, that come before `due`. */
+uint64_t rondo__plan_count_between(const struct rondo__plan *plan, int64_t last, int64_t from,
+                                   int64_t due);
+
+/* When it would next fire if all before `now` were done with. */
+int64_t rondo__plan_next_after(const struct rondo__plan *plan, int64_t now);
+
 #endif

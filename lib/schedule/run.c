@@ -3,6 +3,7 @@
 
 #include "base/retry.h"
 #include "pool/run.h"
+#include "schedule/lock.h"
 
 #include <stdio.h>
 
@@ -17,29 +18,40 @@ struct execution {
     bool will_retry;
     rondo_trigger_fn custom; /* the trigger to ask afterwards, if any */
     unsigned reschedules;    /* the job's count as the run began */
+    struct rondo__bid bid;   /* if the job has a lock */
+    bool lost_lease;
 };
-
-static const struct rondo__clocks *clocks_of(const rondo_job *job)
-{
-    return &job->scheduler->timers->clocks;
-}
 
 static bool is_over_time(const struct execution *execution)
 {
     return execution->stop_time != RONDO_FOREVER &&
-           rondo__clocks_read(clocks_of(execution->job), RONDO__MONOTONIC) > execution->stop_time;
+           rondo__clocks_read(rondo__job_clocks(execution->job), RONDO__MONOTONIC) >
+               execution->stop_time;
+}
+
+static int64_t lease_end(const rondo_job *job)
+{
+    return job->cluster_lock ? atomic_load(&job->cluster_lock->stop_time) : RONDO_FOREVER;
+}
+
+static bool has_lost_lease(const rondo_job *job)
+{
+    return job->cluster_lock && rondo_now() >= lease_end(job);
 }
 
 static bool cancel_requested(const struct rondo__task *task)
 {
     const struct execution *execution = RONDO__CONTAINER(task, const struct execution, task);
-    return atomic_load(&execution->job->cancelled) || is_over_time(execution);
+    return atomic_load(&execution->job->cancelled) || is_over_time(execution) ||
+           has_lost_lease(execution->job);
 }
 
 static int64_t stop_time(const struct rondo__task *task)
 {
     const struct execution *execution = RONDO__CONTAINER(task, const struct execution, task);
-    return clocks_of(execution->job)->is_test ? RONDO_FOREVER : execution->stop_time;
+    int64_t limit =
+        rondo__job_clocks(execution->job)->is_test ? RONDO_FOREVER : execution->stop_time;
+    return rondo__min(limit, lease_end(execution->job));
 }
 
 static const struct rondo__task_kind kind = {.cancel_requested = cancel_requested,
@@ -98,30 +110,37 @@ static bool is_time_to_retry(const rondo_job *job)
 {
     return job->run_requested ||
            (!job->paused &&
-            job->retry_time <= rondo__clocks_read(clocks_of(job), RONDO__MONOTONIC));
+            job->retry_time <= rondo__clocks_read(rondo__job_clocks(job), RONDO__MONOTONIC));
+}
+
+static int64_t take_firing(rondo_job *job, int64_t now, const struct rondo__firing *firing)
+{
+    if (job->paused || (rondo__job_is_shared(job) && now < job->cluster_lock->claim_time))
+        return RONDO_FOREVER;
+    bool is_on_its_clock = firing->clock == rondo__plan_clock(&job->plan);
+    return rondo__plan_take(&job->plan, now, is_on_its_clock ? firing->time + job->shift : now);
 }
 
 /* Under the lock. A requested run goes first, or a job that is always behind would starve it. */
-static bool begin(struct execution *execution, const struct rondo__firing *firing)
+static bool begin_run(struct execution *execution, const struct rondo__firing *firing)
 {
     rondo_job *job = execution->job;
     struct rondo__plan *plan = &job->plan;
-    enum rondo__clock clock = rondo__plan_clock(plan);
-    int64_t now = rondo__clocks_read(clocks_of(job), clock);
-    int64_t due = now;
+    int64_t now = rondo__job_now(job);
     int64_t lateness = now - rondo__plan_start_time(plan); /* of the first firing that has passed */
     if (job->attempts_made > 0 && !is_time_to_retry(job))
         return false;
-    if (job->attempts_made == 0 && !job->run_requested)
-        due = job->paused
-                  ? RONDO_FOREVER
-                  : rondo__plan_take(plan, now, firing->clock == clock ? firing->time : now);
+    int64_t due =
+        job->attempts_made > 0 || job->run_requested ? now : take_firing(job, now, firing);
+    if (rondo__job_is_shared(job)) /* only the store knows what others have run */
+        plan->missed = 0;
     if (due == RONDO_FOREVER)
         return false;
 
     rondo_job_run *run = &execution->run;
-    run->due = rondo__clocks_to_wall(clocks_of(job), clock, due);
-    run->start = rondo__clocks_to_wall(clocks_of(job), clock, now);
+    run->due = rondo__job_to_wall(job, due);
+    run->start =
+        rondo__clocks_to_wall(rondo__job_clocks(job), rondo__plan_clock(plan), now - job->shift);
     run->manual = job->run_requested;
     run->attempt = job->attempts_made + 1;
     if (job->attempts_made > 0) {
@@ -131,14 +150,25 @@ static bool begin(struct execution *execution, const struct rondo__firing *firin
     }
     if (!run->manual && run->attempt == 1)
         note_lateness(job, lateness);
+    if (job->cluster_lock)
+        rondo__bid_for_run(&execution->bid, job, run, due);
     run->missed = plan->missed;
     execution->custom = run->manual ? NULL : plan->trigger.custom;
-    execution->reschedules = job->reschedules;
     job->history.missed += plan->missed;
     job->history.found_pool_full += firing->found_pool_full;
     plan->missed = 0;
     job->run_requested = false;
-    job->running = &execution->task;
+    return true;
+}
+
+/* One that fails is recorded as a run that did not get its lock. */
+static bool begin_look(struct execution *execution)
+{
+    rondo_job_run *run = &execution->run;
+    if (!rondo__bid_for_look(&execution->bid, execution->job, run))
+        return false;
+    run->due = run->start = rondo__clocks_read_wall(rondo__job_clocks(execution->job));
+    run->attempt = 1;
     return true;
 }
 
@@ -164,8 +194,8 @@ static void call(struct execution *execution, struct rondo__runner *runner)
     rondo_job *job = execution->job;
     rondo_job_run *run = &execution->run;
     if (job->time_limit != RONDO_FOREVER)
-        execution->stop_time =
-            rondo__after(rondo__clocks_read(clocks_of(job), RONDO__MONOTONIC), job->time_limit);
+        execution->stop_time = rondo__after(
+            rondo__clocks_read(rondo__job_clocks(job), RONDO__MONOTONIC), job->time_limit);
     run->code = rondo__call(runner, job->fn, job->arg);
     run->outcome = run->code < 0 ? RONDO_FAILED : RONDO_COMPLETED;
     run->over_time_limit = is_over_time(execution);
@@ -173,22 +203,46 @@ static void call(struct execution *execution, struct rondo__runner *runner)
         note_failure(execution, runner, run->code);
     if (run->over_time_limit)
         warn(job, "ran past its time limit");
+    execution->will_retry = rondo__retry_wanted(&job->retry, run->attempt, run->code, job->arg);
+}
+
+static void note_refusal(struct execution *execution, struct rondo__runner *runner, int code)
+{
+    execution->run.code = code;
+    execution->run.outcome = RONDO_DISCARDED;
+    note_failure(execution, runner, code);
+}
+
+static void note_win(struct execution *execution)
+{
+    rondo_job *job = execution->job;
+    execution->run.fence = execution->bid.claim.fence;
+    pthread_mutex_lock(&job->lock);
+    if (rondo__job_is_shared(job)) {
+        execution->run.missed = rondo__bid_missed(&execution->bid);
+        job->history.missed += execution->run.missed;
+    }
+    pthread_mutex_unlock(&job->lock);
 }
 
 static void call_under_lock(struct execution *execution, struct rondo__runner *runner)
 {
-    rondo_locker *locker = execution->job->locker;
-    rondo_job_run *run = &execution->run;
-    void *lease = NULL;
-    int refusal = locker->acquire(locker, execution->job, run, &lease);
-    if (refusal < 0) {
-        run->code = refusal;
-        run->outcome = RONDO_DISCARDED;
-        note_failure(execution, runner, refusal);
+    struct rondo__bid *bid = &execution->bid;
+    rondo__bid_send(bid);
+    if (bid->code < 0)
+        note_refusal(execution, runner, bid->code);
+    if (bid->code < 0 || bid->is_look)
         return;
-    }
-    call(execution, runner);
-    locker->release(locker, lease);
+    note_win(execution);
+    if (has_lost_lease(execution->job))
+        note_refusal(execution, runner,
+                     rondo__fail_with(-ETIMEDOUT, "its lease ran out before it could start"));
+    else
+        call(execution, runner);
+    execution->lost_lease = has_lost_lease(execution->job);
+    if (execution->lost_lease)
+        warn(execution->job, "lost its lease, and was asked to stop");
+    rondo__bid_release(bid, execution->will_retry);
 }
 
 /* All of a run's user code. Returns the next due time of a custom trigger. */
@@ -199,14 +253,11 @@ static int64_t perform(struct execution *execution, const struct rondo__firing *
     struct rondo__task *timers_task = rondo__runner_show(runner, &execution->task);
     if (firing->found_pool_full)
         warn(job, "found its pool full, and starts late");
-    if (job->locker)
+    if (job->cluster_lock)
         call_under_lock(execution, runner);
     else
         call(execution, runner);
-    execution->run.end = rondo__clocks_read_wall(clocks_of(job));
-    execution->will_retry =
-        execution->run.outcome == RONDO_FAILED &&
-        rondo__retry_wanted(&job->retry, execution->run.attempt, execution->run.code, job->arg);
+    execution->run.end = rondo__clocks_read_wall(rondo__job_clocks(job));
     int64_t next = execution->custom && !execution->will_retry
                        ? execution->custom(&execution->run, job->arg)
                        : RONDO_FOREVER;
@@ -215,21 +266,35 @@ static int64_t perform(struct execution *execution, const struct rondo__firing *
 }
 
 /* Under the lock. A schedule that was replaced during the run has its own first firing. */
+static void plan_next(struct execution *execution, int64_t custom_due)
+{
+    rondo_job *job = execution->job;
+    int64_t now = rondo__job_now(job);
+    if (job->paused) /* so that what was due in the pause does not count as missed */
+        rondo__plan_resume(&job->plan, now);
+    bool follows_the_store = rondo__job_is_shared(job) &&
+                             execution->run.outcome != RONDO_COMPLETED &&
+                             execution->run.outcome != RONDO_FAILED;
+    if (execution->reschedules == job->reschedules && !follows_the_store)
+        rondo__plan_end_run(&job->plan, now, custom_due);
+}
+
+/* An attempt for which the store was down has not been made. */
 static void end(struct execution *execution, int64_t custom_due)
 {
     rondo_job *job = execution->job;
-    rondo__history_add(&job->history, &execution->run);
-    int64_t now = rondo__clocks_read(clocks_of(job), rondo__plan_clock(&job->plan));
-    if (job->paused) /* so that what was due in the pause does not count as missed */
-        rondo__plan_resume(&job->plan, now);
-    if (execution->reschedules == job->reschedules)
-        rondo__plan_end_run(&job->plan, now, custom_due);
-    job->attempts_made = execution->will_retry ? execution->run.attempt : 0;
+    if (!job->cluster_lock || !rondo__bid_was_idle(&execution->bid))
+        rondo__history_add(&job->history, &execution->run);
+    job->history.leases_lost += execution->lost_lease;
+    int64_t wait = job->cluster_lock ? rondo__bid_learn(&execution->bid) : 0;
+    plan_next(execution, custom_due);
+    if (wait == 0)
+        job->attempts_made = execution->will_retry ? execution->run.attempt : 0;
     if (execution->will_retry)
+        wait = rondo__retry_delay(&job->retry, job->attempts_made, &job->plan.random);
+    if (job->attempts_made > 0)
         job->retry_time =
-            rondo__after(rondo__clocks_read(clocks_of(job), RONDO__MONOTONIC),
-                         rondo__retry_delay(&job->retry, job->attempts_made, &job->plan.random));
-    job->running = NULL;
+            rondo__after(rondo__clocks_read(rondo__job_clocks(job), RONDO__MONOTONIC), wait);
 }
 
 int rondo__job_fire(void *arg, const struct rondo__firing *firing)
@@ -241,11 +306,14 @@ int rondo__job_fire(void *arg, const struct rondo__firing *firing)
         .stop_time = RONDO_FOREVER,
     };
     pthread_mutex_lock(&job->lock);
-    if (job->timer && begin(&execution, firing)) {
+    if (job->timer && (begin_run(&execution, firing) || begin_look(&execution))) {
+        execution.reschedules = job->reschedules;
+        job->running = &execution.task;
         pthread_mutex_unlock(&job->lock);
         int64_t custom_due = perform(&execution, firing);
         pthread_mutex_lock(&job->lock);
         end(&execution, custom_due);
+        job->running = NULL;
     }
     rondo__job_arm(job);
     pthread_mutex_unlock(&job->lock);

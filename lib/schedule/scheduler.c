@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "base/random.h"
 #include "base/retry.h"
+#include "schedule/lock.h"
 
 #include <limits.h>
 #include <stdio.h>
@@ -71,6 +72,7 @@ static int enlist(struct rondo__scheduler *scheduler, rondo_job *job)
 
 static void free_job(rondo_job *job)
 {
+    rondo__lock_destroy(job->cluster_lock);
     rondo__history_destroy(&job->history);
     rondo__trigger_destroy(&job->plan.trigger);
     rondo__free_text(job->name);
@@ -113,11 +115,7 @@ static int check_options(const rondo_job_options *options)
 {
     if (!options->fn)
         return RONDO__FAIL_NULL("fn");
-    if (options->lock && !options->name)
-        return RONDO__FAIL(-EINVAL, "lock is set, and is held under the job's name: set one");
-    if (options->lock && (!options->lock->acquire || !options->lock->release))
-        return RONDO__FAIL_NULL("the lock's acquire or release");
-    int error = options->name ? rondo__check_name(options->name) : 0;
+    int error = options->name ? rondo_check_name(options->name) : 0;
     if (!error)
         error = rondo__check_duration("late_after", options->late_after);
     return error ? error : rondo__check_duration("time_limit", options->time_limit);
@@ -145,7 +143,6 @@ static rondo_job *new_job(struct rondo__scheduler *scheduler, const rondo_job_op
     job->name = rondo__copy_text(options->name ? options->name : numbered);
     job->fn = options->fn;
     job->arg = options->arg;
-    job->locker = options->lock;
     job->time_limit = options->time_limit > 0 ? options->time_limit : RONDO_FOREVER;
     job->late_after = options->late_after ? rondo__max(options->late_after, 0) : LATE_AFTER;
     job->paused = options->paused;
@@ -201,8 +198,9 @@ int rondo__scheduler_add(struct rondo__scheduler *scheduler, rondo_job **job, ro
     if (error)
         return error;
     rondo_job *fresh = new_job(scheduler, options);
-    error =
-        fresh ? rondo__timer_create(pool, &fresh->timer, &role, fresh, options->precise) : -ENOMEM;
+    error = fresh ? rondo__lock_create(fresh, options) : -ENOMEM;
+    if (fresh && !error)
+        error = rondo__timer_create(pool, &fresh->timer, &role, fresh, options->precise);
     if (!fresh || error) {
         rondo__trigger_destroy(&trigger);
         if (fresh)
@@ -281,7 +279,9 @@ static void rewind_jobs(void *arg)
         pthread_mutex_lock(&job->lock);
         int64_t delay_left =
             rondo__max(job->not_before - rondo__clocks_read(clocks, RONDO__MONOTONIC), 0);
-        if (rondo__plan_rewind(&job->plan,
+        rondo__job_lose_track(job);
+        if (rondo__job_is_shared(job) ||
+            rondo__plan_rewind(&job->plan,
                                rondo__after(rondo__clocks_read_wall(clocks), delay_left)))
             rondo__job_arm(job);
         pthread_mutex_unlock(&job->lock);

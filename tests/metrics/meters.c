@@ -8,7 +8,7 @@ TEST(the_meters_have_the_names_kinds_and_tags_that_dashboards_expect)
     char *list = test_memory(4096);
     FILE *stream = fmemopen(list, 4096, "w");
     const rondo_meter *meter;
-    for (size_t i = 0; (meter = rondo_meter_at(i)); i++) {
+    for (size_t i = 0; (meter = rondo_snapshot_meter(snapshot, i)); i++) {
         rondo_series series = {0};
         size_t count = 0;
         while (rondo_snapshot_series(snapshot, meter, count, &series))
@@ -49,7 +49,7 @@ TEST(all_but_the_sizes_start_at_zero)
     const rondo_snapshot *snapshot = new_snapshot();
     const rondo_meter *meter;
     rondo_series series;
-    for (size_t i = 0; (meter = rondo_meter_at(i)); i++) {
+    for (size_t i = 0; (meter = rondo_snapshot_meter(snapshot, i)); i++) {
         if (strstr("executor.pool.core executor.pool.max executor.queue.remaining rondo.backend "
                    "rondo.memory",
                    meter->name) &&

@@ -1,6 +1,8 @@
 /* Bad options, names and handles. */
 #include "support/diary.h"
 
+#include <rondo/locker.h>
+
 static rondo_locker empty_locker;
 
 static const struct refusal {

@@ -1,6 +1,8 @@
 /* Where runs happen, how they end, and what is kept of them. */
 #include "support/diary.h"
 
+#include <rondo/locker.h>
+
 TEST(jobs_that_block_on_all_threads_but_one_leave_a_heartbeat_running)
 {
     struct gate *gate = new_gate();
@@ -113,22 +115,22 @@ struct fickle_locker {
     int releases;
 };
 
-static int acquire(rondo_locker *locker, rondo_job *job, const rondo_job_run *run, void **lease)
+static int acquire(rondo_locker *locker, rondo_claim *claim)
 {
     struct fickle_locker *fickle = (struct fickle_locker *)locker;
-    if (run->due == START + 2 * HOUR)
+    if (claim->run->due == START + 2 * HOUR)
         return -EBUSY;
-    if (run->due == START + 3 * HOUR)
-        return rondo_fail(-EIO, "no store for %s", rondo_job_name(job));
+    if (claim->run->due == START + 3 * HOUR)
+        return rondo_fail(-EIO, "no store for %s", rondo_job_name(claim->job));
     fickle->held = true;
-    *lease = &fickle->held;
+    claim->lease = &fickle->held;
     return 0;
 }
 
-static void release(rondo_locker *locker, void *lease)
+static void release(rondo_locker *locker, const rondo_claim *claim)
 {
     ((struct fickle_locker *)locker)->releases++;
-    *(bool *)lease = false;
+    *(bool *)claim->lease = false;
 }
 
 static int fail_under_the_lock(void *diary)
@@ -141,7 +143,7 @@ TEST(a_job_runs_only_under_its_lock_which_is_released_even_after_a_failure)
 {
     use_test_clock();
     struct fickle_locker *fickle = test_memory(sizeof *fickle);
-    fickle->locker = (rondo_locker){acquire, release};
+    fickle->locker = (rondo_locker){.acquire = acquire, .release = release};
     const struct diary *diary =
         with_job(new_diary(.then = fail_under_the_lock, .arg = fickle), .name = "one",
                  .cron = "0 0 * * * *", .lock = &fickle->locker);

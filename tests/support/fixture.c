@@ -29,8 +29,8 @@ static struct fixture {
     struct block *blocks;
     struct reports failures;
     struct reports drops;
-    int alert_counts[RONDO_LATE_JOB + 1][2];
-    rondo_alert last_alerts[RONDO_LATE_JOB + 1];
+    int alert_counts[RONDO_ABANDONED_RUN + 1][2];
+    rondo_alert last_alerts[RONDO_ABANDONED_RUN + 1];
     int line_count;
     const char *lines[RECORDS_KEPT];
     rondo_log_level levels[RECORDS_KEPT];

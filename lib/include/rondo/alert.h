@@ -10,6 +10,7 @@ typedef enum rondo_alert_kind {
     RONDO_DROPPING_TASKS,    /* discarding, expiring or rejecting; ends after a second without */
     RONDO_SLOW_TASK,         /* one has run for the pool's .slow_after; ends with that task */
     RONDO_LATE_JOB,          /* by its .late_after; ends with a run in time, a pause or a cancel */
+    RONDO_ABANDONED_RUN, /* a locked job's lease ran out in mid-run; an event, so it has no end */
 } rondo_alert_kind;
 
 /* The strings last until the callback returns. */
@@ -20,7 +21,7 @@ typedef struct rondo_alert {
     const char *message; /* a whole sentence */
 } rondo_alert;
 
-/* Called on a thread that serves every pool, so it must not block for long. */
+/* Mostly called on a thread that serves every pool, so it must not block for long. */
 typedef void (*rondo_alert_fn)(const rondo_alert *alert, void *user);
 
 #endif

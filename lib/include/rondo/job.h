@@ -29,6 +29,7 @@ typedef struct rondo_job_run {
     int64_t start;
     int64_t end;     /* 0 while it runs */
     uint64_t missed; /* firings just before it that got no run */
+    uint64_t fence;  /* under a lock: more than that of any earlier holder, on any node */
     /* RONDO_COMPLETED or RONDO_FAILED. RONDO_DISCARDED if its lock was not to be had. */
     rondo_outcome outcome;
     int code;
@@ -42,15 +43,8 @@ typedef struct rondo_job_run {
  * worker after each run that it caused. A time that has passed is due at once. */
 typedef int64_t (*rondo_trigger_fn)(const rondo_job_run *last, void *arg);
 
-/* Keeps a job to one holder at a time, such as one of several replicas. Both are called on the
- * worker that runs the job. */
+/* Keeps a job to one of several replicas; see rondo_store_locker(). */
 typedef struct rondo_locker rondo_locker;
-struct rondo_locker {
-    /* Returns 0 and a lease, -EBUSY if the run is another's, or what went wrong. Only with 0 does
-     * the job run. */
-    int (*acquire)(rondo_locker *locker, rondo_job *job, const rondo_job_run *run, void **lease);
-    void (*release)(rondo_locker *locker, void *lease);
-};
 
 typedef struct rondo_job_options {
     const char *name; /* unique among the runtime's live jobs; default "job-N" */
@@ -76,7 +70,9 @@ typedef struct rondo_job_options {
     bool paused;        /* from the start */
     rondo_retry
         retry; /* each attempt is a run, and firings that pass meanwhile count as missed ones */
-    rondo_locker *lock; /* not copied; needs a .name */
+    rondo_locker *lock;   /* not copied; needs a .name, of at most 64 characters */
+    int64_t at_most_for;  /* the lock's lease, which is renewed while the job runs; default 30 s */
+    int64_t at_least_for; /* from its start, a run keeps the lock for this long */
     /* Called once, when the job is cancelled or shut down and no run is under way. */
     void (*cleanup)(void *arg);
 } rondo_job_options;
@@ -93,7 +89,9 @@ typedef struct rondo_job_status {
     uint64_t found_pool_full; /* runs that had to wait outside the pool's queue */
     uint64_t over_time_limit;
     uint64_t locked_elsewhere;
-    uint64_t lock_errors;
+    uint64_t lock_errors;    /* the store was down or slow */
+    uint64_t leases_lost;    /* by runs here */
+    uint64_t abandoned_runs; /* of any node, that this one was first to notice */
     size_t run_count;
     rondo_job_run runs[RONDO_RUNS_KEPT]; /* the last that have ended, newest first */
 } rondo_job_status;

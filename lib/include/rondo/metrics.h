@@ -79,8 +79,8 @@ typedef struct rondo_series {
     const rondo_histogram *histogram; /* of some timers; else NULL */
 } rondo_series;
 
-/* The library's meters; NULL past the last. */
-RONDO_API const rondo_meter *rondo_meter_at(size_t index);
+/* NULL past the last. */
+RONDO_API const rondo_meter *rondo_snapshot_meter(const rondo_snapshot *snapshot, size_t index);
 
 /* One series of a meter; false past the last. */
 RONDO_API bool rondo_snapshot_series(const rondo_snapshot *snapshot, const rondo_meter *meter,

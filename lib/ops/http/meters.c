@@ -167,7 +167,7 @@ struct rondo__reply rondo__get_meter(const struct rondo__request *request)
     if (filter.error)
         return rondo__reply_failure(filter.error);
     const rondo_meter *meter;
-    for (size_t i = 0; (meter = rondo_meter_at(i)); i++)
+    for (size_t i = 0; (meter = rondo_snapshot_meter(request->snapshot, i)); i++)
         if (strcmp(meter->name, request->rest) == 0)
             return sum_up(request->snapshot, meter, &filter);
     return rondo__reply_error(MHD_HTTP_NOT_FOUND, "no such meter: see /actuator/metrics");
@@ -177,7 +177,7 @@ struct rondo__reply rondo__get_meter_names(const struct rondo__request *request)
 {
     json_t *names = json_array();
     const rondo_meter *meter;
-    for (size_t i = 0; (meter = rondo_meter_at(i)); i++)
+    for (size_t i = 0; (meter = rondo_snapshot_meter(request->snapshot, i)); i++)
         if (rondo_snapshot_series(request->snapshot, meter, 0, &(rondo_series){0}))
             names = rondo__json_append(names, json_string(meter->name));
     return rondo__reply_json(MHD_HTTP_OK, json_pack("{so}", "names", names));

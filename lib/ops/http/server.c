@@ -4,7 +4,6 @@
 #include <arpa/inet.h>
 #include <pthread.h>
 #include <rondo/extend.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -97,24 +96,18 @@ static enum MHD_Result answer(void *server, struct MHD_Connection *connection, c
     return MHD_YES;
 }
 
-/* The server's thread inherits the mask. A fault with its signal blocked would pass any handler. */
-static void block_asynchronous_signals(sigset_t *before)
-{
-    sigset_t blocked;
-    sigfillset(&blocked);
-    for (const int *fault = (const int[]){SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGSYS, 0};
-         *fault; fault++)
-        sigdelset(&blocked, *fault);
-    pthread_sigmask(SIG_SETMASK, &blocked, before);
-}
+struct launch {
+    struct rondo__server *server;
+    const union address *address;
+};
 
 /* Returns 0 or an errno. */
-static int start(struct rondo__server *server, const union address *address)
+static int start(void *arg)
 {
+    struct rondo__server *server = ((struct launch *)arg)->server;
+    const union address *address = ((struct launch *)arg)->address;
     unsigned flags = MHD_USE_POLL_INTERNAL_THREAD | MHD_USE_ITC |
                      (address->any.sa_family == AF_INET6 ? MHD_USE_DUAL_STACK : 0);
-    sigset_t before;
-    block_asynchronous_signals(&before);
     errno = EIO;
     // clang-format off
     server->daemon = MHD_start_daemon(flags, 0, admit, server, answer, server,
@@ -125,9 +118,7 @@ static int start(struct rondo__server *server, const union address *address)
         MHD_OPTION_CONNECTION_MEMORY_LIMIT, CONNECTION_MEMORY,
         MHD_OPTION_END);
     // clang-format on
-    int error = server->daemon ? 0 : errno;
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
-    return error;
+    return server->daemon ? 0 : errno;
 }
 
 static void stop(void *arg)
@@ -150,7 +141,7 @@ static int serve(struct rondo__server *server, const rondo_http_options *options
     memcpy(server->token, token, strlen(token) + 1);
     server->exposed = rondo__routes_exposed_by(options->expose ? options->expose : "*");
     server->on_loopback = is_loopback(&address);
-    error = start(server, &address);
+    error = rondo_without_signals(start, &(struct launch){server, &address});
     if (error)
         return rondo_fail(-error, "cannot listen on %s, port %d: %s", host, options->port,
                           strerror(error));

@@ -52,8 +52,11 @@ TEST(every_listed_meter_answers)
     assert_null(strstr(get("/actuator/metrics").body, "tasks.scheduled.execution"));
     add_job((rondo_job_options){.cron = "-"});
     json_t *names = member(get("/actuator/metrics").json, "names");
-    assert_non_null(rondo_meter_at(json_array_size(names) - 1));
-    assert_null(rondo_meter_at(json_array_size(names)));
+    rondo_snapshot *snapshot;
+    assert_ok(rondo_snapshot_take(runtime(), &snapshot));
+    assert_non_null(rondo_snapshot_meter(snapshot, json_array_size(names) - 1));
+    assert_null(rondo_snapshot_meter(snapshot, json_array_size(names)));
+    rondo_snapshot_free(snapshot);
     for (size_t i = 0; i < json_array_size(names); i++) {
         json_t *name = json_array_get(names, i);
         assert_true(json_equal(metric(json_string_value(name), "name"), name));

@@ -1,0 +1,51 @@
+/* Statements on PostgreSQL, with a deadline. Parameters and results are binary. */
+#ifndef RONDO_CLUSTER_POSTGRES_H
+#define RONDO_CLUSTER_POSTGRES_H
+
+#include "driver.h"
+
+#include <libpq-fe.h>
+
+#define RONDO__PG_MOST_PARAMETERS 8
+#define RONDO__PG_MOST_STATEMENTS 24
+
+#define RONDO__PG_NOW "(extract(epoch FROM statement_timestamp()) * 1000000)::bigint"
+
+struct rondo__pg {
+    PGconn *connection;
+    size_t prepared_count;
+    const char *prepared[RONDO__PG_MOST_STATEMENTS];
+};
+
+struct rondo__pg_parameters {
+    int count;
+    Oid types[RONDO__PG_MOST_PARAMETERS];
+    const char *values[RONDO__PG_MOST_PARAMETERS];
+    int lengths[RONDO__PG_MOST_PARAMETERS];
+    int formats[RONDO__PG_MOST_PARAMETERS];
+    uint64_t numbers[RONDO__PG_MOST_PARAMETERS];
+};
+
+void rondo__pg_add(struct rondo__pg_parameters *parameters, Oid type, const void *value,
+                   size_t size);
+void rondo__pg_add_text(struct rondo__pg_parameters *parameters, const char *text);
+void rondo__pg_add_number(struct rondo__pg_parameters *parameters, int64_t number);
+
+/* `sql` must be static: each connection prepares it once. The caller clears `*result`, which may be
+ * NULL if it is not wanted. */
+int rondo__pg_run(struct rondo__pg *pg, const char *sql,
+                  const struct rondo__pg_parameters *parameters, PGresult **result,
+                  int64_t deadline);
+
+/* 0, or the error of a result that may be NULL. */
+int rondo__pg_check(const PGconn *connection, const PGresult *result);
+
+/* Of a bigint column; 0 for NULL. */
+int64_t rondo__pg_number(const PGresult *result, int row, int column);
+
+rondo__operation_fn rondo__pg_claim, rondo__pg_renew, rondo__pg_release;
+
+/* Several statements, or one that is not worth preparing. `*result` is the last one's, as text. */
+int rondo__pg_run_text(struct rondo__pg *pg, const char *sql, PGresult **result, int64_t deadline);
+
+#endif
