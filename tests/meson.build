@@ -30,6 +30,7 @@ subdir('context')
 subdir('fiber')
 subdir('io')
 subdir('metrics')
+subdir('cluster')
 subdir('ops')
 subdir('tools')
 

@@ -66,6 +66,27 @@ need_cluster_packages() {
     need libpq-dev libhiredis-dev libsqlite3-dev "$@"
 }
 
+# For tests/cluster/server. Installing PostgreSQL would create a cluster and start it, so it is only
+# unpacked, and gets the libraries that it needs without its JIT. redis-tools starts nothing.
+need_servers() {
+    local home=$PWD/build/unpacked/postgresql package libraries as_root=()
+    need redis-tools openssl procps util-linux
+    if compgen -G '/usr/lib/postgresql/*/bin/initdb' || command -v initdb ||
+        ! command -v apt-get; then return; fi >/dev/null
+    if [[ ! -d $home/usr ]]; then
+        ((EUID == 0)) || as_root=(sudo)
+        "${as_root[@]}" apt-get update -qq
+        package=$(apt-cache depends postgresql | grep -om1 'postgresql-[0-9]\+$')
+        echo "Unpacking $package in $home" >&2
+        mkdir -p "$home"
+        (cd "$home" && quietly apt-get download "$package" && dpkg-deb --field ./*.deb Depends |
+            grep -oP '(^|, )\Klib(?!llvm)[^ ,]+' >libraries && dpkg-deb --extract ./*.deb .)
+        rm -rf "$home"/{*.deb,usr/lib/postgresql/*/lib/bitcode,usr/share/{doc,locale}}
+    fi
+    mapfile -t libraries <"$home/libraries"
+    need tzdata "${libraries[@]}"
+}
+
 # What the benchmarks race against. The library and its tests never need these.
 need_peers() {
     need libjansson-dev g++ libglib2.0-dev libuv1-dev libtbb-dev libboost-dev \
