@@ -143,9 +143,11 @@ void rondo__bid_for_run(struct rondo__bid *bid, rondo_job *job, const rondo_job_
         return;
     }
     claim->occurrence = trigger->kind == RONDO__FIXED_DELAY ? rondo__job_now(job) : due;
-    claim->latest = claim->occurrence - rondo__max(trigger->period, STORE_RESOLUTION);
+    claim->latest =
+        rondo__max(claim->occurrence - rondo__max(trigger->period, STORE_RESOLUTION), 0);
     if (rondo__job_is_shared(job) && !rondo__job_clocks(job)->is_test)
         claim->not_before = due;
+    bid->is_kept = trigger->custom && trigger->kept_firings > 0;
 }
 
 bool rondo__bid_for_look(struct rondo__bid *bid, rondo_job *job, const rondo_job_run *run)
@@ -173,6 +175,20 @@ static bool was_early(const struct rondo__bid *bid)
     return bid->code == -EBUSY && bid->claim.now < bid->claim.not_before;
 }
 
+/* Whether its occurrence went on record, as it does even where the lock is held elsewhere. */
+static bool was_due(const struct rondo__bid *bid)
+{
+    const rondo_claim *claim = &bid->claim;
+    if (bid->is_look || bid->code != -EBUSY)
+        return !bid->is_look && bid->code >= 0;
+    return claim->last <= claim->latest && !was_early(bid) && claim->running_until <= claim->now;
+}
+
+bool rondo__bid_is_owed(const struct rondo__bid *bid)
+{
+    return !is_answered(bid) && (bid->claim.run->attempt > 1 || bid->is_kept);
+}
+
 bool rondo__bid_was_idle(const struct rondo__bid *bid)
 {
     return bid->is_look ? is_answered(bid) : was_early(bid) && bid->claim.last <= bid->claim.latest;
@@ -197,31 +213,6 @@ void rondo__bid_send(struct rondo__bid *bid)
                       &(rondo_alert){RONDO_ABANDONED_RUN, true, job->name, message});
 }
 
-void rondo__bid_release(struct rondo__bid *bid, bool will_retry)
-{
-    rondo_job *job = bid->claim.job;
-    pthread_mutex_lock(&job->lock);
-    if (job->plan.trigger.kind == RONDO__FIXED_DELAY &&
-        job->cluster_lock->claim_time != RONDO_FOREVER)
-        bid->claim.occurrence = rondo__job_now(job);
-    pthread_mutex_unlock(&job->lock);
-    if (will_retry)
-        bid->claim.at_least_for = 0;
-    job->cluster_lock->locker->release(job->cluster_lock->locker, &bid->claim);
-    atomic_store(&job->cluster_lock->stop_time, RONDO_FOREVER);
-}
-
-uint64_t rondo__bid_missed(const struct rondo__bid *bid)
-{
-    const rondo_claim *claim = &bid->claim;
-    if (!claim->last || !claim->occurrence)
-        return 0;
-    int64_t floor = claim->job->cluster_lock->floor;
-    return rondo__plan_count_between(&claim->job->plan, claim->last,
-                                     floor ? on_plan_clock(claim->job, floor) : 0,
-                                     claim->occurrence);
-}
-
 /* The store read its clock at some moment of the call. The shift changes only as far as that
  * demands, so that a slow answer does no harm, and clocks that agree are left alone. */
 static void set_shift(rondo_job *job, const struct rondo__bid *bid)
@@ -239,15 +230,48 @@ static void set_shift(rondo_job *job, const struct rondo__bid *bid)
         job->shift = least;
 }
 
-static void follow_the_record(rondo_job *job)
+void rondo__bid_release(struct rondo__bid *bid, bool will_retry)
+{
+    rondo_job *job = bid->claim.job;
+    pthread_mutex_lock(&job->lock);
+    if (job->plan.trigger.kind == RONDO__FIXED_DELAY && rondo__job_is_shared(job)) {
+        set_shift(job, bid);
+        bid->claim.occurrence = rondo__job_now(job);
+    }
+    pthread_mutex_unlock(&job->lock);
+    if (will_retry)
+        bid->claim.at_least_for = 0;
+    job->cluster_lock->locker->release(job->cluster_lock->locker, &bid->claim);
+    atomic_store(&job->cluster_lock->stop_time, RONDO_FOREVER);
+}
+
+uint64_t rondo__bid_missed(const struct rondo__bid *bid)
+{
+    const rondo_claim *claim = &bid->claim;
+    if (!rondo__job_is_shared(claim->job) || !was_due(bid) || !claim->occurrence)
+        return 0;
+    int64_t floor = claim->job->cluster_lock->floor;
+    return rondo__plan_count_between(&claim->job->plan, claim->last,
+                                     floor ? on_plan_clock(claim->job, floor) : 0, claim->latest);
+}
+
+/* A job that skips does not go back to a firing that it has taken, unless that was too early. */
+static void follow_the_record(rondo_job *job, const struct rondo__bid *bid)
 {
     const struct rondo__job_lock *lock = job->cluster_lock;
     int64_t from = lock->floor ? on_plan_clock(job, lock->floor) : 0;
     if (!rondo__plan_follows_from(&job->plan, lock->last))
         from = rondo__max(from, on_plan_clock(job, job->not_before));
+    int64_t untaken = was_early(bid) ? bid->claim.not_before : job->plan.due;
     if (job->plan.trigger.kept_firings == 0)
-        from = rondo__max(from, rondo__min(job->plan.due, rondo__job_now(job)));
+        from = rondo__max(from, rondo__min(untaken, rondo__job_now(job)));
     rondo__plan_follow(&job->plan, lock->last, from);
+}
+
+/* A manual run brings an answer, or none, even during the initial delay. */
+static void claim_no_sooner(rondo_job *job, int64_t time)
+{
+    job->cluster_lock->claim_time = rondo__max(time, on_plan_clock(job, job->not_before));
 }
 
 static int64_t learn_from_silence(rondo_job *job, const struct rondo__bid *bid)
@@ -261,8 +285,8 @@ static int64_t learn_from_silence(rondo_job *job, const struct rondo__bid *bid)
     if (bid->is_look || lock->look_time != RONDO_FOREVER)
         lock->look_time = again;
     if (lock->claim_time != RONDO_FOREVER && !bid->is_look) {
-        lock->claim_time = again;
-        follow_the_record(job);
+        claim_no_sooner(job, again);
+        follow_the_record(job, bid);
     }
     return wait;
 }
@@ -273,9 +297,9 @@ static void mind_the_other_run(rondo_job *job, int64_t lease_left)
     struct rondo__job_lock *lock = job->cluster_lock;
     int64_t now = rondo__job_now(job);
     lock->look_time = lease_left > 0 ? now + lease_left : RONDO_FOREVER;
-    lock->claim_time = lease_left > 0 && job->plan.due <= now
-                           ? rondo__min(lock->look_time, rondo__plan_next_after(&job->plan, now))
-                           : on_plan_clock(job, job->not_before);
+    bool is_held_up = lease_left > 0 && job->plan.due <= now;
+    claim_no_sooner(
+        job, is_held_up ? rondo__min(lock->look_time, rondo__plan_next_after(&job->plan, now)) : 0);
 }
 
 int64_t rondo__bid_learn(const struct rondo__bid *bid)
@@ -287,14 +311,13 @@ int64_t rondo__bid_learn(const struct rondo__bid *bid)
         return learn_from_silence(job, bid);
     bool is_won = bid->code >= 0 && !bid->is_look;
     int64_t lease_left = is_won ? 0 : claim->running_until - claim->now;
-    bool was_due = claim->last <= claim->latest && !was_early(bid) && lease_left <= 0;
     lock->errors_in_a_row = 0;
-    lock->last = rondo__max(
-        lock->last, is_won || was_due ? rondo__max(claim->last, claim->occurrence) : claim->last);
+    lock->last = rondo__max(lock->last, was_due(bid) ? rondo__max(claim->last, claim->occurrence)
+                                                     : claim->last);
     job->history.abandoned_runs += found_abandoned(bid);
     if (rondo__job_is_shared(job)) {
         set_shift(job, bid);
-        follow_the_record(job);
+        follow_the_record(job, bid);
         mind_the_other_run(job, lease_left);
     }
     return 0;

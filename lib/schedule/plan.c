@@ -117,6 +117,7 @@ void rondo__plan_begin(struct rondo__plan *plan, int64_t now, int64_t custom_due
 {
     int64_t first = rondo__after(now, plan->trigger.initial_delay);
     plan->open_span = NO_SPAN;
+    plan->named = custom_due;
     if (plan->trigger.kind == RONDO__CRON)
         first = after(plan, first);
     else if (plan->trigger.kind == RONDO__CUSTOM)
@@ -157,7 +158,13 @@ void rondo__plan_end_run(struct rondo__plan *plan, int64_t now, int64_t custom_d
     else if (plan->trigger.kind == RONDO__FIXED_DELAY)
         set_due(plan, rondo__max(planned, rondo__after(now, plan->trigger.period)));
     else if (plan->trigger.kind == RONDO__CUSTOM && plan->due == RONDO_FOREVER)
-        set_due(plan, rondo__max(custom_due, 0));
+        set_due(plan, plan->named = rondo__max(custom_due, 0));
+}
+
+void rondo__plan_put_back(struct rondo__plan *plan, int64_t due, int64_t time)
+{
+    plan->due = due;
+    plan->offset = rondo__max(time - due, 0);
 }
 
 void rondo__plan_resume(struct rondo__plan *plan, int64_t now)
@@ -200,13 +207,13 @@ void rondo__plan_follow(struct rondo__plan *plan, int64_t last, int64_t from)
 }
 
 uint64_t rondo__plan_count_between(const struct rondo__plan *plan, int64_t last, int64_t from,
-                                   int64_t due)
+                                   int64_t to)
 {
     if (!has_grid(plan) || !rondo__plan_follows_from(plan, last))
         return 0;
     struct rondo__plan since = *plan;
     rondo__plan_follow(&since, last, from);
-    return (uint64_t)count_firings(&since, since.due - 1, due - RONDO_US(1), MOST_COUNTED);
+    return (uint64_t)count_firings(&since, since.due - 1, to, MOST_COUNTED);
 }
 
 int64_t rondo__plan_next_after(const struct rondo__plan *plan, int64_t now)

@@ -35,6 +35,7 @@ struct rondo__plan {
     struct rondo__trigger trigger;
     int64_t due;     /* of the next firing, or RONDO_FOREVER */
     int64_t offset;  /* that firing's jitter */
+    int64_t named;   /* the time that a custom trigger gave for it, which may have passed by then */
     uint64_t missed; /* since the last run */
     uint64_t random;
 
@@ -69,6 +70,9 @@ int64_t rondo__plan_take(struct rondo__plan *plan, int64_t now, int64_t fired);
 /* After any run. `custom_due` counts only if the run was a custom trigger's own. */
 void rondo__plan_end_run(struct rondo__plan *plan, int64_t now, int64_t custom_due);
 
+/* Undoes the taking of a custom trigger's firing, which is to be tried again at `time`. */
+void rondo__plan_put_back(struct rondo__plan *plan, int64_t due, int64_t time);
+
 /* Passes over what was due in a pause. */
 void rondo__plan_resume(struct rondo__plan *plan, int64_t now);
 
@@ -84,9 +88,9 @@ bool rondo__plan_follows_from(const struct rondo__plan *plan, int64_t last);
 /* Plans the first firing after it that is not before `from`. */
 void rondo__plan_follow(struct rondo__plan *plan, int64_t last, int64_t from);
 
-/* The firings after it, and from `from`, that come before `due`. */
+/* The firings after it, from `from` up to `to`. */
 uint64_t rondo__plan_count_between(const struct rondo__plan *plan, int64_t last, int64_t from,
-                                   int64_t due);
+                                   int64_t to);
 
 /* When it would next fire if all before `now` were done with. */
 int64_t rondo__plan_next_after(const struct rondo__plan *plan, int64_t now);

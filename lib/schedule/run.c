@@ -20,6 +20,8 @@ struct execution {
     unsigned reschedules;    /* the job's count as the run began */
     struct rondo__bid bid;   /* if the job has a lock */
     bool lost_lease;
+    /* On a virtual thread a cancel would cut the call short, and leave a claim without its run. */
+    bool is_at_the_store;
 };
 
 static bool is_over_time(const struct execution *execution)
@@ -42,8 +44,9 @@ static bool has_lost_lease(const rondo_job *job)
 static bool cancel_requested(const struct rondo__task *task)
 {
     const struct execution *execution = RONDO__CONTAINER(task, const struct execution, task);
-    return atomic_load(&execution->job->cancelled) || is_over_time(execution) ||
-           has_lost_lease(execution->job);
+    return !execution->is_at_the_store &&
+           (atomic_load(&execution->job->cancelled) || is_over_time(execution) ||
+            has_lost_lease(execution->job));
 }
 
 static int64_t stop_time(const struct rondo__task *task)
@@ -51,7 +54,8 @@ static int64_t stop_time(const struct rondo__task *task)
     const struct execution *execution = RONDO__CONTAINER(task, const struct execution, task);
     int64_t limit =
         rondo__job_clocks(execution->job)->is_test ? RONDO_FOREVER : execution->stop_time;
-    return rondo__min(limit, lease_end(execution->job));
+    return execution->is_at_the_store ? RONDO_FOREVER
+                                      : rondo__min(limit, lease_end(execution->job));
 }
 
 static const struct rondo__task_kind kind = {.cancel_requested = cancel_requested,
@@ -118,7 +122,11 @@ static int64_t take_firing(rondo_job *job, int64_t now, const struct rondo__firi
     if (job->paused || (rondo__job_is_shared(job) && now < job->cluster_lock->claim_time))
         return RONDO_FOREVER;
     bool is_on_its_clock = firing->clock == rondo__plan_clock(&job->plan);
-    return rondo__plan_take(&job->plan, now, is_on_its_clock ? firing->time + job->shift : now);
+    int64_t due =
+        rondo__plan_take(&job->plan, now, is_on_its_clock ? firing->time + job->shift : now);
+    /* A start or a resume moves a custom time up to the present, which no other node shares. */
+    bool goes_by_name = job->cluster_lock && job->plan.trigger.custom && job->plan.named > 0;
+    return goes_by_name && due != RONDO_FOREVER ? job->plan.named : due;
 }
 
 /* Under the lock. A requested run goes first, or a job that is always behind would starve it. */
@@ -213,27 +221,28 @@ static void note_refusal(struct execution *execution, struct rondo__runner *runn
     note_failure(execution, runner, code);
 }
 
-static void note_win(struct execution *execution)
+static void note_answer(struct execution *execution)
 {
     rondo_job *job = execution->job;
-    execution->run.fence = execution->bid.claim.fence;
     pthread_mutex_lock(&job->lock);
-    if (rondo__job_is_shared(job)) {
-        execution->run.missed = rondo__bid_missed(&execution->bid);
-        job->history.missed += execution->run.missed;
-    }
+    uint64_t missed = rondo__bid_missed(&execution->bid);
+    execution->run.missed += missed;
+    job->history.missed += missed;
     pthread_mutex_unlock(&job->lock);
 }
 
 static void call_under_lock(struct execution *execution, struct rondo__runner *runner)
 {
     struct rondo__bid *bid = &execution->bid;
+    execution->is_at_the_store = true;
     rondo__bid_send(bid);
+    execution->is_at_the_store = false;
+    note_answer(execution);
     if (bid->code < 0)
         note_refusal(execution, runner, bid->code);
     if (bid->code < 0 || bid->is_look)
         return;
-    note_win(execution);
+    execution->run.fence = bid->claim.fence;
     if (has_lost_lease(execution->job))
         note_refusal(execution, runner,
                      rondo__fail_with(-ETIMEDOUT, "its lease ran out before it could start"));
@@ -242,7 +251,9 @@ static void call_under_lock(struct execution *execution, struct rondo__runner *r
     execution->lost_lease = has_lost_lease(execution->job);
     if (execution->lost_lease)
         warn(execution->job, "lost its lease, and was asked to stop");
+    execution->is_at_the_store = true;
     rondo__bid_release(bid, execution->will_retry);
+    execution->is_at_the_store = false;
 }
 
 /* All of a run's user code. Returns the next due time of a custom trigger. */
@@ -258,15 +269,15 @@ static int64_t perform(struct execution *execution, const struct rondo__firing *
     else
         call(execution, runner);
     execution->run.end = rondo__clocks_read_wall(rondo__job_clocks(job));
-    int64_t next = execution->custom && !execution->will_retry
-                       ? execution->custom(&execution->run, job->arg)
-                       : RONDO_FOREVER;
+    bool is_over = !execution->will_retry && !rondo__bid_is_owed(&execution->bid);
+    int64_t next =
+        execution->custom && is_over ? execution->custom(&execution->run, job->arg) : RONDO_FOREVER;
     rondo__runner_show(runner, timers_task);
     return next;
 }
 
 /* Under the lock. A schedule that was replaced during the run has its own first firing. */
-static void plan_next(struct execution *execution, int64_t custom_due)
+static void plan_next(struct execution *execution, int64_t custom_due, int64_t wait)
 {
     rondo_job *job = execution->job;
     int64_t now = rondo__job_now(job);
@@ -275,7 +286,11 @@ static void plan_next(struct execution *execution, int64_t custom_due)
     bool follows_the_store = rondo__job_is_shared(job) &&
                              execution->run.outcome != RONDO_COMPLETED &&
                              execution->run.outcome != RONDO_FAILED;
-    if (execution->reschedules == job->reschedules && !follows_the_store)
+    if (execution->reschedules != job->reschedules || follows_the_store)
+        return;
+    if (wait > 0 && execution->bid.is_kept)
+        rondo__plan_put_back(&job->plan, execution->bid.claim.occurrence, now + wait);
+    else
         rondo__plan_end_run(&job->plan, now, custom_due);
 }
 
@@ -287,7 +302,7 @@ static void end(struct execution *execution, int64_t custom_due)
         rondo__history_add(&job->history, &execution->run);
     job->history.leases_lost += execution->lost_lease;
     int64_t wait = job->cluster_lock ? rondo__bid_learn(&execution->bid) : 0;
-    plan_next(execution, custom_due);
+    plan_next(execution, custom_due, wait);
     if (wait == 0)
         job->attempts_made = execution->will_retry ? execution->run.attempt : 0;
     if (execution->will_retry)

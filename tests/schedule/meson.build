@@ -5,6 +5,7 @@ cmocka_suites += {
   'schedule/options': {'backends': ['']},
   'schedule/retry': {'backends': ['']},
   'schedule/runs': {},
+  'schedule/shared': {'backends': [''], 'slow': true},
   'schedule/shutdown': {'slow': true},
   'schedule/steps': {'library': rondo_internal_dep, 'slow': true},
   'schedule/triggers': {'backends': [''], 'slow': true},
