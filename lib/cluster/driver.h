@@ -48,6 +48,7 @@ typedef int rondo__operation_fn(void *connection, void *request, int64_t deadlin
 struct rondo__driver {
     const char *name;
     int (*check_url)(const char *url);
+    char *(*copy_url)(const char *url); /* where a plain copy could come to mean another store */
     /* Also checks the format, and creates what is missing. Nothing is to be closed after an error.
      */
     int (*connect)(void **connection, const char *url, int64_t timeout, int64_t deadline);

@@ -28,9 +28,11 @@ int rondo__check_credentials(const char *url)
 {
     const char *authority = strstr(url, "://") + 3;
     const char *at = strrchr(authority, '@');
-    if (at && authority + strcspn(authority, "@/") != at)
+    const char *query = strchr(authority, '?');
+    bool is_in_parameter = at && query && query + strcspn(query, "=") < at;
+    if (is_in_parameter || (at && authority + strcspn(authority, "@/") != at))
         return rondo_fail(-EINVAL, "the store's URL has an @ out of place: in a password or a "
-                                   "parameter, write @ as %%40 and / as %%2F");
+                                   "parameter, write @ as %%40, / as %%2F and ? as %%3F");
     return 0;
 }
 
@@ -95,8 +97,9 @@ static int set_up(rondo_store *store, const rondo_store_options *options)
 {
     const struct rondo__driver *driver = driver_of(options->url);
     store->locker = rondo__locker;
-    store->address = (struct rondo__address){driver, strdup(options->url),
-                                             options->timeout ? options->timeout : DEFAULT_TIMEOUT};
+    char *url = driver && driver->copy_url ? driver->copy_url(options->url) : strdup(options->url);
+    store->address =
+        (struct rondo__address){driver, url, options->timeout ? options->timeout : DEFAULT_TIMEOUT};
     gethostname(store->host_name, sizeof store->host_name - 1);
     int shared = options->connections ? options->connections : DEFAULT_CONNECTIONS;
     int error = store->address.url && driver ? 0 : rondo__fail_for_memory();

@@ -15,5 +15,6 @@ stores_dep = declare_dependency(
 
 on_stores = {'library': stores_dep, 'backends': ['']}
 cmocka_suites += {
+  'cluster/drivers': on_stores,
   'cluster/locks': on_stores,
 }

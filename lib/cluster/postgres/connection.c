@@ -39,29 +39,46 @@ static void ignore_notice(void *arg, const char *message)
     (void)message;
 }
 
-/* The blocking form is the only one that moves on from a silent host to the next in the URL. */
+/* By SQLSTATE, as the words are translated: class 28, no such database, or no right to it. */
+static bool was_denied(const PGconn *connection)
+{
+    const char *message = PQerrorMessage(connection);
+    return PQconnectionNeedsPassword(connection) || strstr(message, " 28000: ") ||
+           strstr(message, " 28P01: ") || strstr(message, " 3D000: ") ||
+           strstr(message, " 42501: ");
+}
+
+/* libpq tells the SQLSTATE of a refusal only in a verbose message, which takes a second try. */
+static int try_verbosely(PGconn *connection)
+{
+    PQsetErrorVerbosity(connection, PQERRORS_VERBOSE);
+    PQreset(connection);
+    PQsetErrorVerbosity(connection, PQERRORS_DEFAULT);
+    if (PQstatus(connection) == CONNECTION_OK)
+        return 0;
+    return was_denied(connection) ? -EACCES : -ECONNREFUSED;
+}
+
+/* The blocking form is the only one that moves on from a silent host to the next in the URL. It
+ * counts whole seconds, at least two, and so may give up one early. */
 static int open_connection(struct rondo__pg *pg, const char *url, int64_t deadline)
 {
+    int64_t limit = rondo__most(rondo__time_until(deadline) / RONDO_S(2) + 1, 2);
     char seconds[24];
-    snprintf(seconds, sizeof seconds, "%lld",
-             (long long)(rondo__time_until(deadline) / RONDO_S(2) + 1));
+    snprintf(seconds, sizeof seconds, "%lld", (long long)limit);
     const char *const keys[] = {"connect_timeout", "fallback_application_name", "dbname",
                                 "client_encoding", NULL};
     const char *const values[] = {seconds, "rondo", url, "UTF8", NULL};
-    int64_t start = rondo_now();
+    int64_t patience = rondo_now() + RONDO_S(limit - 1);
     pg->connection = PQconnectdbParams(keys, values, true);
-    if (PQstatus(pg->connection) == CONNECTION_OK) {
-        PQsetNoticeProcessor(pg->connection, ignore_notice, NULL);
-        return PQsetnonblocking(pg->connection, true) ? rondo__pg_check(pg->connection, NULL) : 0;
-    }
+    int error = 0;
+    if (PQstatus(pg->connection) != CONNECTION_OK)
+        error = rondo_now() < patience ? try_verbosely(pg->connection) : -ETIMEDOUT;
     const char *message = PQerrorMessage(pg->connection);
-    int code = rondo_now() - start >= RONDO_S(1) && strstr(message, "timeout") ? -ETIMEDOUT
-                                                                               : -ECONNREFUSED;
-    /* libpq gives no code for a refusal, so these go by its words. */
-    if (PQconnectionNeedsPassword(pg->connection) || strstr(message, "authentication failed") ||
-        strstr(message, "does not exist") || strstr(message, "pg_hba.conf"))
-        code = -EACCES;
-    return rondo_fail(code, "%.*s", (int)strcspn(message, "\n"), message);
+    if (error)
+        return rondo_fail(error, "%.*s", (int)strcspn(message, "\n"), message);
+    PQsetNoticeProcessor(pg->connection, ignore_notice, NULL);
+    return PQsetnonblocking(pg->connection, true) ? rondo__pg_check(pg->connection, NULL) : 0;
 }
 
 static int prepare_session(struct rondo__pg *pg, int64_t timeout, int64_t deadline)

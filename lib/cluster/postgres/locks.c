@@ -15,7 +15,8 @@ const char rondo__pg_claim_sql[] =
     "  SELECT $1, " UTC_NOW " + $3" MICROSECONDS ", " UTC_NOW ", $2 FROM before WHERE is_due"
     "  ON CONFLICT (name) DO UPDATE SET lock_until = excluded.lock_until,"
     "    locked_at = excluded.locked_at, locked_by = excluded.locked_by"
-    "  WHERE shedlock.lock_until <= excluded.locked_at RETURNING true AS won"
+    /* A release that overtook this statement has left a time after its start. */
+    "  WHERE shedlock.lock_until <= (clock_timestamp() AT TIME ZONE 'UTC') RETURNING true AS won"
     "), after AS ("
     "  UPDATE rondo_lock SET"
     "    owner = CASE WHEN won THEN $2 ELSE before.owner END,"

@@ -3,9 +3,11 @@
 
 #include "schemas.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
+#include <unistd.h>
 
 #define BUSY_STEP RONDO_US(100)
 #define LONGEST_BUSY_WAIT RONDO_MS(2)
@@ -24,6 +26,18 @@ static int check_url(const char *url)
                           "sqlite: needs the path of a file that the processes share, as in "
                           "sqlite:/var/lib/shop/rondo.db");
     return 0;
+}
+
+/* A connection that is made after a chdir() must find the same file. */
+static char *copy_url(const char *url)
+{
+    char *directory = *path_of(url) == '/' ? NULL : getcwd(NULL, 0);
+    if (!directory)
+        return strdup(url);
+    char *copy;
+    int length = asprintf(&copy, "sqlite://%s/%s", directory, path_of(url));
+    free(directory);
+    return length < 0 ? NULL : copy;
 }
 
 /* SQLite's own handler soon waits 100 ms at a time, and would lose every race with a busy process.
@@ -124,6 +138,7 @@ static int commit(void *connection, void *request, int64_t deadline)
 const struct rondo__driver rondo__sqlite = {
     .name = "SQLite",
     .check_url = check_url,
+    .copy_url = copy_url,
     .connect = connect_to,
     .disconnect = disconnect,
     .operations =
