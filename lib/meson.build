@@ -79,6 +79,7 @@ rondo_sources = files(
   'runtime/runtime.c',
   'runtime/shutdown.c',
   'runtime/time.c',
+  'schedule/bid.c',
   'schedule/history.c',
   'schedule/job.c',
   'schedule/lock.c',

@@ -3,7 +3,7 @@
 
 #include "base/retry.h"
 #include "pool/run.h"
-#include "schedule/lock.h"
+#include "schedule/bid.h"
 
 #include <stdio.h>
 
