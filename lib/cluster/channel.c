@@ -24,10 +24,24 @@ int rondo__channel_init(struct rondo__channel *channel, const struct rondo__addr
     return rondo_semaphore_create(&channel->turns, connections);
 }
 
+/* NULL if there is none. */
+static void *take_idle(struct rondo__channel *channel)
+{
+    pthread_mutex_lock(&channel->lock);
+    void *connection = channel->idle_count ? channel->idle[--channel->idle_count] : NULL;
+    pthread_mutex_unlock(&channel->lock);
+    return connection;
+}
+
+static void close_idle(struct rondo__channel *channel)
+{
+    for (void *connection; (connection = take_idle(channel));)
+        channel->address->driver->disconnect(connection);
+}
+
 void rondo__channel_destroy(struct rondo__channel *channel)
 {
-    while (channel->idle_count > 0)
-        channel->address->driver->disconnect(channel->idle[--channel->idle_count]);
+    close_idle(channel);
     rondo_semaphore_destroy(channel->turns);
 }
 
@@ -80,18 +94,19 @@ static int perform_on(const struct rondo__address *address, void **connection,
     return error;
 }
 
-/* A connection that has been idle may have outlived its server. */
+/* A connection that has been idle may have outlived its server. If that has gone silent, each of
+ * the others would cost a time limit to find out. */
 static int use_turn(struct rondo__channel *channel, const struct rondo__rider *riders,
                     int64_t deadline)
 {
-    pthread_mutex_lock(&channel->lock);
-    void *connection = channel->idle_count ? channel->idle[--channel->idle_count] : NULL;
-    pthread_mutex_unlock(&channel->lock);
+    void *connection = take_idle(channel);
     bool is_old = connection != NULL;
     int error = perform_on(channel->address, &connection, riders, deadline);
     if (error == -EIO && is_old && rondo_now() < deadline)
         error = perform_on(channel->address, &connection, riders, deadline);
-    if (error != -ETIMEDOUT)
+    if (error == -ETIMEDOUT)
+        close_idle(channel);
+    else
         atomic_store(&channel->last_answer, rondo_now());
     pthread_mutex_lock(&channel->lock);
     if (connection)

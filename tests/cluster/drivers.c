@@ -3,23 +3,43 @@
 
 #include <fcntl.h>
 
-static int take_and_release(rondo_store *store)
+static int take_and_release(void *store)
 {
     rondo_lock *lock;
     int error = rondo_lock_acquire(store, &lock, &(rondo_lock_options){.name = "a"});
     return error ? error : rondo_lock_release(lock);
 }
 
-/* The trigger holds the claim up, after it has begun, until the lock is free. */
+/* By 0.2 s, after they have begun. */
+static void slow_down_claims(void)
+{
+    sql("CREATE OR REPLACE FUNCTION dawdle() RETURNS trigger LANGUAGE plpgsql"
+        " AS 'BEGIN PERFORM pg_sleep(0.2); RETURN NEW; END';"
+        "CREATE TRIGGER dawdle BEFORE INSERT ON shedlock FOR EACH ROW EXECUTE FUNCTION dawdle()");
+}
+
 TEST_ON(POSTGRESQL, a_claim_wins_a_lock_that_came_free_on_its_way)
 {
     rondo_store *store = open_store(runtime());
     assert_ok(take_and_release(store));
-    sql("CREATE OR REPLACE FUNCTION dawdle() RETURNS trigger LANGUAGE plpgsql"
-        " AS 'BEGIN PERFORM pg_sleep(0.2); RETURN NEW; END';"
-        "CREATE TRIGGER dawdle BEFORE INSERT ON shedlock FOR EACH ROW EXECUTE FUNCTION dawdle();"
-        "UPDATE shedlock SET lock_until = (now() AT TIME ZONE 'UTC') + interval '0.19 s'");
+    slow_down_claims();
+    sql("UPDATE shedlock SET lock_until = (now() AT TIME ZONE 'UTC') + interval '0.19 s'");
     assert_ok(take_and_release(store));
+}
+
+TEST_ON(POSTGRESQL, one_silent_connection_closes_the_idle_ones)
+{
+    rondo_store *store = open_store(runtime());
+    slow_down_claims();
+    struct background *other = in_background(take_and_release, store);
+    take_and_release(store);
+    result_of(other);
+    tell_server("freeze");
+    rondo_lock *lock;
+    rondo_lock_options brief = {.name = "b", .at_most_for = RONDO_S(1)};
+    assert_fails(rondo_lock_acquire(store, &lock, &brief), -ETIMEDOUT, "in time");
+    tell_server("thaw");
+    eventually(!*sql("SELECT 1 FROM pg_stat_activity WHERE application_name = 'rondo'"));
 }
 
 TEST_ON(POSTGRESQL, a_refusal_is_known_by_its_code)

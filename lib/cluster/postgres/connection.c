@@ -16,6 +16,9 @@
     " WHERE current_setting('synchronous_commit') = 'off';"                                        \
     "SELECT to_regclass('rondo_format')"
 
+/* Seconds. Firewalls forget a connection that is idle until a nightly job needs it. */
+#define KEEP_ALIVE "60"
+
 /* IF NOT EXISTS alone fails when two nodes race. The number spells "rondo". */
 #define CREATE "SELECT pg_advisory_xact_lock(491495646319);" RONDO__POSTGRES_SCHEMA
 
@@ -66,9 +69,9 @@ static int open_connection(struct rondo__pg *pg, const char *url, int64_t deadli
     int64_t limit = rondo__most(rondo__time_until(deadline) / RONDO_S(2) + 1, 2);
     char seconds[24];
     snprintf(seconds, sizeof seconds, "%lld", (long long)limit);
-    const char *const keys[] = {"connect_timeout", "fallback_application_name", "dbname",
-                                "client_encoding", NULL};
-    const char *const values[] = {seconds, "rondo", url, "UTF8", NULL};
+    const char *const keys[] = {"connect_timeout", "keepalives_idle", "fallback_application_name",
+                                "dbname",          "client_encoding", NULL};
+    const char *const values[] = {seconds, KEEP_ALIVE, "rondo", url, "UTF8", NULL};
     int64_t patience = rondo_now() + RONDO_S(limit - 1);
     pg->connection = PQconnectdbParams(keys, values, true);
     int error = 0;

@@ -113,7 +113,8 @@ static int await_reply(redisContext *context, redisReply **reply, int64_t deadli
 /* An old server's answer to a command that it does not know repeats the arguments. */
 static int refuse(const redisReply *reply, const char *format)
 {
-    if (strncmp(format, "AUTH", 4) == 0)
+    bool is_full = strncmp(reply->str, "ERR max number of clients", 25) == 0;
+    if (strncmp(format, "AUTH", 4) == 0 && !is_full)
         return rondo_fail(-EACCES, "the user or the password was refused");
     bool is_denied = strncmp(reply->str, "NOAUTH", 6) == 0 ||
                      strncmp(reply->str, "NOPERM", 6) == 0 || strstr(reply->str, "DB index");
@@ -169,7 +170,8 @@ static int open_connection(struct redis *redis, int64_t deadline)
     redis->context = redisConnectWithTimeout(redis->url.host, redis->url.port, limit);
     if (!redis->context)
         return rondo__fail_for_memory();
-    if (redis->context->err || redisSetTimeout(redis->context, limit) != REDIS_OK)
+    if (redis->context->err || redisSetTimeout(redis->context, limit) != REDIS_OK ||
+        redisEnableKeepAlive(redis->context) != REDIS_OK)
         return rondo_fail(rondo_now() < deadline ? -ECONNREFUSED : -ETIMEDOUT,
                           "cannot connect to %s, port %d: %s", redis->url.host, redis->url.port,
                           redis->context->errstr);
