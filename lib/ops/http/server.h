@@ -62,4 +62,10 @@ rondo__handler rondo__resize_pool, rondo__pause_job, rondo__resume_job, rondo__r
 /* page.c */
 rondo__handler rondo__get_page, rondo__get_page_file, rondo__lead_to_page;
 
+/* A lock that is held elsewhere is as it should be. A store that does not answer is not. */
+static inline bool rondo__went_wrong(const rondo_job_run *run)
+{
+    return run->outcome == RONDO_FAILED || (run->outcome == RONDO_DISCARDED && run->code != -EBUSY);
+}
+
 #endif

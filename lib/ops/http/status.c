@@ -99,14 +99,19 @@ struct selection {
     json_t *jobs;
 };
 
+static const char *outcome_of(const rondo_job_run *run)
+{
+    if (run->outcome == RONDO_DISCARDED)
+        return rondo__went_wrong(run) ? "store-error" : "held-elsewhere";
+    return run->outcome == RONDO_FAILED ? "failed" : "completed";
+}
+
 static json_t *describe_run(const rondo_job_run *run)
 {
-    static const char *const outcomes[] = {
-        [RONDO_COMPLETED] = "completed", [RONDO_FAILED] = "failed", [RONDO_DISCARDED] = "skipped"};
     if (!run)
         return json_null();
     return json_pack("{so sf ss so}", "start", rondo__json_time(run->start), "duration",
-                     seconds(run->end - run->start), "outcome", outcomes[run->outcome], "message",
+                     seconds(run->end - run->start), "outcome", outcome_of(run), "message",
                      rondo__json_text(run->message));
 }
 
@@ -133,7 +138,7 @@ static json_t *describe_job(const rondo_job_summary *job)
 static void consider(struct selection *selection, const rondo_job_summary *job)
 {
     const bool is[STATES] = {[ALL] = true,
-                             [FAILING] = job->last && job->last->outcome == RONDO_FAILED,
+                             [FAILING] = job->last && rondo__went_wrong(job->last),
                              [RUNNING] = job->running,
                              [PAUSED] = job->paused};
     int place = selection->counts[selection->state] - selection->offset;

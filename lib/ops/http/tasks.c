@@ -32,7 +32,7 @@ static json_t *with_trigger(json_t *task, const rondo_job_summary *job)
 /* Spring has no status for a run whose lock was another's: there, the method just returns. */
 static json_t *last_execution(const rondo_job_run *run)
 {
-    bool failed = run->outcome == RONDO_FAILED;
+    bool failed = rondo__went_wrong(run);
     json_t *execution = json_pack("{so ss}", "time", rondo__json_time(run->start), "status",
                                   failed ? "ERROR" : "SUCCESS");
     if (!failed)

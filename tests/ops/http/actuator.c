@@ -1,6 +1,7 @@
 /* What can be read, and its shapes. */
 #include "client.h"
 
+#include <rondo/locker.h>
 #include <rondo/metrics.h>
 
 static int fail_with(void *message)
@@ -153,6 +154,38 @@ TEST(scheduled_tasks_have_springs_shape)
                 "'nextExecution':{'time':'2027-01-01T01:00:00.001500Z'},"
                 "'lastExecution':{'time':'2027-01-01T00:00:00.001500Z','status':'SUCCESS'}}],"
                 "'custom':[{'runnable':{'target':'d'},'trigger':'custom'}]}");
+}
+
+static int refuse_lock(rondo_locker *locker, rondo_claim *claim)
+{
+    (void)locker;
+    return strcmp(rondo_job_name(claim->job), "held") == 0 ? rondo_fail(-EBUSY, "taken")
+                                                           : rondo_fail(-ETIMEDOUT, "silence");
+}
+
+static void release_lock(rondo_locker *locker, const rondo_claim *claim)
+{
+    (void)locker, (void)claim;
+}
+
+TEST(a_store_error_is_a_failure_and_a_lock_held_elsewhere_is_not)
+{
+    static rondo_locker locker = {.acquire = refuse_lock, .release = release_lock};
+    use_test_clock();
+    add_job((rondo_job_options){.name = "held", .fixed_rate = HOUR, .lock = &locker});
+    add_job((rondo_job_options){.name = "down", .fixed_rate = HOUR, .lock = &locker});
+    advance(MINUTE);
+    serve();
+    json_t *page = get("/actuator/rondo/jobs").json;
+    assert_json(member(page, "jobs/0/last/outcome"), "'held-elsewhere'");
+    assert_json(member(page, "jobs/1/last/outcome"), "'store-error'");
+    assert_json(member(page, "counts/failing"), "1");
+    assert_json(member(get("/actuator/rondo/jobs?state=failing").json, "jobs/0/name"), "'down'");
+    json_t *tasks = get("/actuator/scheduledtasks").json;
+    assert_json(member(tasks, "fixedRate/0/lastExecution/status"), "'SUCCESS'");
+    assert_json(member(tasks, "fixedRate/1/lastExecution/status"), "'ERROR'");
+    assert_json(member(tasks, "fixedRate/1/lastExecution/exception"),
+                "{'message':'silence','type':'ETIMEDOUT'}");
 }
 
 TEST(awkward_names_stay_text)

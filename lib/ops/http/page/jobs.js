@@ -46,7 +46,7 @@ const textsOf = (job, now) => ({
   "zone": job.zone,
   "next": describeNext(job, now),
   "next-time": job.next ? localTime(job.next) : "",
-  "outcome": job.last?.outcome ?? "none yet",
+  "outcome": job.last?.outcome.replace("-", " ") ?? "none yet",
   "last": job.last ? relative(job.last.start, now) : "",
   "message": job.last ? job.last.message || `took ${duration(job.last.duration)}` : "",
   "completed": count(job.completed),
