@@ -60,6 +60,16 @@ rondo_cluster_dep = declare_dependency(
   dependencies: rondo_dep,
 )
 
+# For programs that link librondo statically. The installed archive would bring the shared one too.
+cluster_internal_dep = declare_dependency(
+  link_with: static_library(
+    'cluster-internal',
+    objects: cluster_libraries.get_shared_lib().extract_all_objects(recursive: true),
+  ),
+  include_directories: cluster_includes,
+  dependencies: [rondo_static_dep, libpq_dep, hiredis_dep, redis_tls_deps, sqlite_dep, threads_dep],
+)
+
 meson.override_dependency('rondo-cluster', rondo_cluster_dep)
 install_headers('../include/rondo/cluster.h', subdir: 'rondo')
 install_data(

@@ -22,7 +22,7 @@ ops_libraries = both_libraries(
   ops_sources,
   include_directories: [public_includes, ops_includes],
   link_whole: settings_library,
-  dependencies: [rondo_dep, ops_deps],
+  dependencies: [rondo_dep, rondo_cluster_dep, ops_deps],
   gnu_symbol_visibility: 'hidden',
   link_args: '-Wl,--version-script=' + version_script,
   link_depends: version_script,

@@ -23,6 +23,7 @@ struct command {
 
 extern const struct command check_command;
 extern const struct command cron_command;
+extern const struct command lock_command;
 extern const struct command size_command;
 
 /* Options and operands in the order given, with their text in `optarg`. BAD_OPTION has been

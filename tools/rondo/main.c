@@ -10,8 +10,10 @@ static const struct command *const commands[] = {
     &check_command,
 #endif
     &cron_command,
-    &size_command,
-    NULL,
+#ifdef HAS_CLUSTER
+    &lock_command,
+#endif
+    &size_command,  NULL,
 };
 
 static int print_help(FILE *out, int status)

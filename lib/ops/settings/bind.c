@@ -107,7 +107,8 @@ static int refuse_value_in_key(const struct rondo__origin *origin)
     for (char *end = key; *(end += strcspn(end, ".:= ")); end++) {
         char sign = *end;
         *end = '\0';
-        if (rondo__find_key(key, &(struct rondo__word){0}))
+        bool is_section = sign == '.' && rondo__find_key_under(key, &(struct rondo__word){0});
+        if (!is_section && rondo__find_key(key, &(struct rondo__word){0}))
             return RONDO__REFUSE(&cut, "write a colon, a space and one value after this key, and "
                                        "put a value with braces in quotes");
         *end = sign;

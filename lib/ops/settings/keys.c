@@ -36,6 +36,7 @@ static bool fits_in_header(const char *text)
 KIND(text, RONDO__TEXT);
 KIND(list, RONDO__LIST);
 KIND(token, RONDO__SECRET, .accepts = fits_in_header, .advice = "up to 1024 bytes of printable ASCII");
+KIND(secret, RONDO__SECRET);
 KIND(address, RONDO__TEXT, .accepts = is_address, .advice = "a numeric address, such as 127.0.0.1 or ::1");
 KIND(flag, RONDO__CHOICE, .advice = "true or false",
      .names = NAMES({"true", 1}, {"false", 0}, {"yes", 1}, {"no", 0}, {"on", 1}, {"off", 0},
@@ -61,6 +62,9 @@ RANGE(priority, 1, 99, .advice = "1 to 99");
 RANGE(catch_ups, 1, RONDO_MAX_CATCH_UP, .advice = "1 to 1000");
 RANGE(attempts, 1, INT32_MAX, .advice = "1 or more");
 RANGE(port, -1, 65535, .advice = "1 to 65535, 0 for any that is free, or -1 for none");
+RANGE(connections, 1, 64, .advice = "1 to 64");
+KIND(call_limit, RONDO__DURATION, .least = RONDO_MS(10), .most = RONDO_S(3600), .advice = "10ms to 1h, as in 5s");
+KIND(lease, RONDO__DURATION, .least = RONDO_MS(100), .most = RONDO_S(366) * 86400, .advice = "100ms to 366d, as in 30s");
 TIME(delay, 0, .advice = LIKE);
 TIME(timeout, 0, .advice = LIKE ", or forever", .names = NAMES(FOREVER));
 TIME(limit, 1, .advice = LIKE ", above 0, or forever", .names = NAMES(FOREVER));
@@ -85,6 +89,9 @@ const struct rondo__key rondo__keys[] = {
     {"rondo.close-timeout", &timeout, RUNTIME(options.close_timeout), .fallback = "30s"},
     {"rondo.log-interval", &interval, RUNTIME(options.log_interval), .fallback = "never"},
     {"rondo.http.token", &token, RUNTIME(http.token)},
+    {"rondo.store.url", &secret, RUNTIME(store.url)},
+    {"rondo.store.timeout", &call_limit, RUNTIME(store.timeout)},
+    {"rondo.store.connections", &connections, RUNTIME(store.connections)},
 
     {"rondo.pools.*.core-size", &core_threads, POOL(core_size)},
     {"rondo.pools.*.max-size", &tasks_at_once, POOL(max_size)},
@@ -123,6 +130,9 @@ const struct rondo__key rondo__keys[] = {
     {"rondo.jobs.*.retry.max-delay", &period, JOB(options.retry.max_delay)},
     {"rondo.jobs.*.retry.multiplier", &factor, JOB(options.retry.multiplier)},
     {"rondo.jobs.*.retry.jitter", &share, JOB(options.retry.jitter)},
+    {"rondo.jobs.*.lock.at-most-for", &lease, JOB(options.at_most_for)},
+    {"rondo.jobs.*.lock.at-least-for", &delay, JOB(options.at_least_for)},
+    {"rondo.jobs.*.lock", &flag, JOB(is_locked)},
 
     {"spring.task.execution.pool.core-size", &core_threads, POOL(core_size), .pool = "default"},
     {"spring.task.execution.pool.max-size", &tasks_at_once, POOL(max_size), .pool = "default"},

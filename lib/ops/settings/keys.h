@@ -6,6 +6,7 @@
 #include "settings/spelling.h"
 #include "settings/values.h"
 
+#include <rondo/cluster.h>
 #include <rondo/ops.h>
 
 /* What the keys of each scope fill in. A pool's fill a rondo_pool_options. */
@@ -13,12 +14,14 @@ struct rondo__runtime_fields {
     rondo_options options;
     rondo_http_options http; /* its port is RONDO_ZERO for any, and 0 or -1 for none */
     const char *hidden_endpoints;
+    rondo_store_options store;
     int64_t execution_drain;
     int64_t scheduling_drain;
 };
 
 struct rondo__job_fields {
     rondo_job_options options;
+    bool is_locked;
 };
 
 enum rondo__scope {

@@ -15,6 +15,7 @@ struct config {
     struct rondo__settings settings;
     rondo_runtime *rt;
     rondo_timer *reminder;
+    rondo_locker *locker;                   /* of rondo.store */
     struct rondo__group *jobs_of_variables; /* those that no file names; they come last */
 };
 
@@ -57,6 +58,8 @@ static int adjust_job(rondo_job_options *options, void *user)
     struct rondo__job_fields fields = {.options = *options};
     int error = rondo__apply_to_job(job, &fields);
     *options = fields.options;
+    if (fields.is_locked && !options->lock)
+        options->lock = ((const struct config *)user)->locker;
     return error ? error : check_pool_of(user, job);
 }
 
@@ -177,6 +180,8 @@ static int start(struct config *config, const struct rondo__runtime_fields *fiel
     for (const struct rondo__notice *each = config->settings.notices; each; each = each->next)
         rondo_log(config->rt, RONDO_LOG_WARNING, "%s", each->text);
     int error = create_pools(config);
+    if (!error)
+        error = rondo__open_store(&config->settings, config->rt, &fields->store, &config->locker);
     if (!error)
         error = serve(config, fields);
     return error ? error : watch_jobs(config);

@@ -58,6 +58,9 @@ static void print_key(const struct rondo__group *group, const struct rondo__key 
     union rondo__value value =
         rondo__value_load(key->kind, (const char *)fields + key->offset, key->size);
     const struct rondo__setting *setting = rondo__setting_at(group, key->offset);
+    if (group->scope == RONDO__OF_JOB &&
+        key->offset == offsetof(struct rondo__job_fields, is_locked))
+        setting = rondo__lock_setting(group);
     bool has_value = value.number || key->size == sizeof(bool);
     if (!setting && group->scope == RONDO__OF_JOB)
         return;

@@ -13,7 +13,9 @@ static int read_all(struct rondo__reader *reader, const struct rondo__word *text
                      : rondo__read_documents(reader, file, &documents);
     if (!error)
         error = rondo__choose_documents(reader, documents);
-    return error ? error : rondo__bind(reader);
+    if (!error)
+        error = rondo__bind(reader);
+    return error ? error : rondo__check_store(reader->settings);
 }
 
 int rondo__settings_read(struct rondo__settings *settings, const char *file,
@@ -117,7 +119,7 @@ static int find_trigger(const struct rondo__group *group, const struct rondo__se
                          rondo__key_tail(rival->key));
 }
 
-static bool outranks(const struct rondo__setting *setting, const struct rondo__setting *other)
+bool rondo__outranks(const struct rondo__setting *setting, const struct rondo__setting *other)
 {
     return setting && (!other || setting->layer > other->layer);
 }
@@ -130,7 +132,7 @@ static void replace_trigger(const struct rondo__group *group, const struct rondo
     options->fixed_rate = options->fixed_delay = 0;
     options->trigger = NULL;
     store(trigger, fields);
-    if (!options->cron && outranks(trigger, rondo__setting_at(group, IN_JOB(zone))))
+    if (!options->cron && rondo__outranks(trigger, rondo__setting_at(group, IN_JOB(zone))))
         options->zone = NULL;
 }
 
@@ -152,10 +154,12 @@ int rondo__apply_to_job(const struct rondo__group *group, struct rondo__job_fiel
     if (trigger)
         replace_trigger(group, trigger, fields);
     if (fields->options.when_missed != RONDO_CATCH_UP &&
-        outranks(rondo__setting_at(group, IN_JOB(when_missed)),
-                 rondo__setting_at(group, IN_JOB(catch_up_limit))))
+        rondo__outranks(rondo__setting_at(group, IN_JOB(when_missed)),
+                        rondo__setting_at(group, IN_JOB(catch_up_limit))))
         fields->options.catch_up_limit = 0;
-    error = check_job(&fields->options);
+    error = rondo__apply_lock(group, fields);
+    if (!error)
+        error = check_job(&fields->options);
     return error ? rondo__blame(group, error) : 0;
 }
 

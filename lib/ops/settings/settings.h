@@ -82,6 +82,22 @@ int rondo__apply_to_any_job(const struct rondo__group *group, struct rondo__job_
 /* The setting of that field, or NULL. */
 const struct rondo__setting *rondo__setting_at(const struct rondo__group *group, size_t offset);
 
+/* Whether `setting` is there, and comes from a higher layer than `other`, if that is. */
+bool rondo__outranks(const struct rondo__setting *setting, const struct rondo__setting *other);
+
+/* The setting that decides whether a job is locked: `lock`, or a time that implies it; or NULL. */
+const struct rondo__setting *rondo__lock_setting(const struct rondo__group *job);
+
+/* Settles `is_locked` once the job's settings are stored. An error is yet to be blamed. */
+int rondo__apply_lock(const struct rondo__group *job, struct rondo__job_fields *fields);
+
+/* Checks the URL, and that there is one if a job is locked. It connects to nothing. */
+int rondo__check_store(const struct rondo__settings *settings);
+
+/* Does nothing if the settings name no store. */
+int rondo__open_store(const struct rondo__settings *settings, rondo_runtime *rt,
+                      const rondo_store_options *options, rondo_locker **locker);
+
 /* Turns the core's rondo_error() about the group into one about a line of the file. */
 int rondo__blame(const struct rondo__group *group, int error);
 
