@@ -5,6 +5,9 @@ libuv_dep = dependency('libuv', required: false, include_type: 'system')
 if libuv_dep.found()
   examples += {'event_loop': libuv_dep}
 endif
+if rondo_cluster_dep.found()
+  examples += {'replicas': rondo_cluster_dep}
+endif
 
 foreach name, deps : examples
   example = executable(name, name + '.c', dependencies: [rondo_dep, jemalloc_dep, deps])
