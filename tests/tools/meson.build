@@ -13,3 +13,15 @@ test(
 if rondo_ops_dep.found()
   test('tools/sizes', find_program('sizes'), args: rondo_command, suite: 'quick', timeout: 120)
 endif
+
+if rondo_cluster_dep.found()
+  foreach store, suite : {'sqlite': 'quick', 'redis': 'slow', 'postgresql': 'slow'}
+    test(
+      'tools/lock ' + store,
+      find_program('lock'),
+      args: [rondo_command, store],
+      suite: suite,
+      timeout: 180,
+    )
+  endforeach
+endif
