@@ -43,6 +43,9 @@ int rondo__pg_check(const PGconn *connection, const PGresult *result);
 /* Of a bigint column; 0 for NULL. */
 int64_t rondo__pg_number(const PGresult *result, int row, int column);
 
+/* The benchmark sends these too. */
+extern const char rondo__pg_claim_sql[], rondo__pg_release_sql[];
+
 rondo__operation_fn rondo__pg_claim, rondo__pg_renew, rondo__pg_release;
 
 /* Several statements, or one that is not worth preparing. `*result` is the last one's, as text. */

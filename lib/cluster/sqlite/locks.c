@@ -1,15 +1,23 @@
 /* One row holds both the lock and its record. ?1 is the name, and ?2 the owner. */
 #include "sqlite/sqlite.h"
 
+const char rondo__lite_read_sql[] =
+    "SELECT owner = ?2, fence, last_occurrence, running_until, held_until"
+    " FROM rondo_lock WHERE name = ?1";
+
+const char rondo__lite_take_sql[] =
+    "REPLACE INTO rondo_lock (name, owner, held_until, fence, last_occurrence, running_until)"
+    " VALUES (?1, ?2, ?3, ?4, ?5, ?3 * ?6)";
+
+const char rondo__lite_release_sql[] =
+    "UPDATE rondo_lock SET owner = '', held_until = ?3, running_until = 0,"
+    " last_occurrence = max(last_occurrence, ?4) WHERE name = ?1 AND owner = ?2";
+
 static int read_record(struct rondo__lite *lite, struct rondo__lock_request *lock,
                        int64_t *held_until)
 {
     sqlite3_stmt *row;
-    int found =
-        rondo__lite_run(lite, &row,
-                        "SELECT owner = ?2, fence, last_occurrence, running_until, held_until"
-                        " FROM rondo_lock WHERE name = ?1",
-                        "tt", lock->name, lock->owner);
+    int found = rondo__lite_run(lite, &row, rondo__lite_read_sql, "tt", lock->name, lock->owner);
     lock->answer = (struct rondo__lock_answer){.now = rondo__lite_now()};
     if (found <= 0)
         return found;
@@ -27,12 +35,9 @@ static int take(struct rondo__lite *lite, struct rondo__lock_request *lock)
     struct rondo__lock_answer *answer = &lock->answer;
     answer->is_owner = true;
     answer->fence = rondo__most(answer->fence + 1, answer->now);
-    return rondo__lite_run(
-        lite, NULL,
-        "REPLACE INTO rondo_lock (name, owner, held_until, fence, last_occurrence, running_until)"
-        " VALUES (?1, ?2, ?3, ?4, ?5, ?3 * ?6)",
-        "ttiiii", lock->name, lock->owner, answer->now + lock->lease, answer->fence,
-        rondo__most(answer->last, lock->occurrence), (int64_t)lock->is_run);
+    return rondo__lite_run(lite, NULL, rondo__lite_take_sql, "ttiiii", lock->name, lock->owner,
+                           answer->now + lock->lease, answer->fence,
+                           rondo__most(answer->last, lock->occurrence), (int64_t)lock->is_run);
 }
 
 int rondo__lite_claim(void *connection, void *request, int64_t deadline)
@@ -74,9 +79,6 @@ int rondo__lite_release(void *connection, void *request, int64_t deadline)
 {
     (void)deadline;
     const struct rondo__lock_request *lock = request;
-    return rondo__lite_run(
-        connection, NULL,
-        "UPDATE rondo_lock SET owner = '', held_until = ?3, running_until = 0,"
-        " last_occurrence = max(last_occurrence, ?4) WHERE name = ?1 AND owner = ?2",
-        "ttii", lock->name, lock->owner, lock->hold_until, lock->occurrence);
+    return rondo__lite_run(connection, NULL, rondo__lite_release_sql, "ttii", lock->name,
+                           lock->owner, lock->hold_until, lock->occurrence);
 }

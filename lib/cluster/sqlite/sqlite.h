@@ -36,6 +36,9 @@ void rondo__lite_forget_statements(struct rondo__lite *lite);
 /* The store's clock is the host's. */
 int64_t rondo__lite_now(void);
 
+/* The benchmark sends these too. */
+extern const char rondo__lite_read_sql[], rondo__lite_take_sql[], rondo__lite_release_sql[];
+
 rondo__operation_fn rondo__lite_claim, rondo__lite_renew, rondo__lite_release;
 
 #endif
