@@ -2,6 +2,7 @@ subdir('common')
 subdir('overload')
 subdir('cron')
 subdir('ops')
+subdir('cluster')
 
 subdir('peers/toolchain')
 subdir('pool')
