@@ -39,6 +39,19 @@ enum rondo__operation {
     RONDO__CLAIM,
     RONDO__RENEW,   /* only while the owner has both the lock and the record */
     RONDO__RELEASE, /* likewise */
+
+    /* See durable/requests.h. A store has all or none, but for the last. */
+    RONDO__PUT,
+    RONDO__TAKE,
+    RONDO__EXTEND,
+    RONDO__SETTLE,
+    RONDO__LOOK,
+    RONDO__COUNT,
+    RONDO__PRUNE,
+    RONDO__LIST,
+    RONDO__RETRY,
+    RONDO__DELETE,
+    RONDO__LISTEN,
     RONDO__OPERATIONS,
 };
 
@@ -54,6 +67,7 @@ struct rondo__driver {
     int (*connect)(void **connection, const char *url, int64_t timeout, int64_t deadline);
     void (*disconnect)(void *connection);
     rondo__operation_fn *operations[RONDO__OPERATIONS];
+    rondo__operation_fn *put_on; /* a connection of the user's */
 
     /* Only for a store with one writer at a time, whose callers then share a transaction. */
     rondo__operation_fn *begin;

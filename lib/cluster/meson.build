@@ -1,7 +1,7 @@
 cluster_feature = get_option('cluster')
 libpq_dep = dependency('libpq', required: cluster_feature, include_type: 'system')
 hiredis_dep = dependency('hiredis', required: cluster_feature, include_type: 'system')
-sqlite_dep = dependency('sqlite3', required: cluster_feature)
+sqlite_dep = dependency('sqlite3', version: '>= 3.35', required: cluster_feature)
 rondo_cluster_dep = dependency('', required: false)
 if not (libpq_dep.found() and hiredis_dep.found() and sqlite_dep.found())
   subdir_done()
@@ -19,7 +19,7 @@ foreach macro, path : {
   'RONDO__REDIS_SCRIPT': 'redis/lock.lua',
   'RONDO__SQLITE_SCHEMA': 'sqlite/schema.sql',
 }
-  schemas += {macro: '"' + import('fs').read(path).replace('\n', '\\n') + '"'}
+  schemas += {macro: '"' + import('fs').read(path).replace('"', '\\"').replace('\n', '\\n') + '"'}
 endforeach
 configure_file(output: 'schemas.h', configuration: schemas)
 
@@ -28,16 +28,26 @@ cluster_libraries = both_libraries(
   'rondo-cluster',
   files(
     'channel.c',
+    'durable/attempt.c',
+    'durable/dispatcher.c',
+    'durable/fetch.c',
+    'durable/manage.c',
+    'durable/put.c',
+    'durable/rows.c',
+    'durable/service.c',
     'lease.c',
     'lock.c',
+    'postgres/arrays.c',
     'postgres/connection.c',
     'postgres/locks.c',
     'postgres/statement.c',
+    'postgres/tasks.c',
     'redis/redis.c',
     'redis/url.c',
     'sqlite/connection.c',
     'sqlite/locks.c',
     'sqlite/statement.c',
+    'sqlite/tasks.c',
     'store.c',
     'thread.c',
   ),
@@ -71,7 +81,7 @@ cluster_internal_dep = declare_dependency(
 )
 
 meson.override_dependency('rondo-cluster', rondo_cluster_dep)
-install_headers('../include/rondo/cluster.h', subdir: 'rondo')
+install_headers('../include/rondo/cluster.h', '../include/rondo/durable.h', subdir: 'rondo')
 install_data(
   'postgres/schema.sql',
   'sqlite/schema.sql',

@@ -71,10 +71,34 @@ int rondo__store_call(rondo_store *store, enum rondo__route route, const struct 
     return rondo__channel_call(&store->channels[has_one_writer ? RONDO__FOR_CALLERS : route], call);
 }
 
+int rondo__store_reach(rondo_store *store)
+{
+    int error = atomic_load(&store->was_reached)
+                    ? 0
+                    : rondo__store_call(store, RONDO__FOR_CALLERS, &(struct rondo__call){0});
+    if (!error)
+        atomic_store(&store->was_reached, true);
+    return error;
+}
+
+int rondo__check_durable(const rondo_store *store)
+{
+    if (!store)
+        return rondo__fail_for_null("the store");
+    if (store->address.driver->put_on)
+        return 0;
+    return rondo_fail(-ENOTSUP,
+                      "%s cannot hold durable tasks, as it may forget what it has acknowledged: "
+                      "use PostgreSQL or SQLite",
+                      store->address.driver->name);
+}
+
 static void free_store(void *arg)
 {
     rondo_store *store = arg;
+    rondo__dispatcher_stop(&store->dispatcher);
     rondo__leases_stop(&store->leases);
+    rondo__dispatcher_destroy(&store->dispatcher);
     for (size_t route = 0; route < RONDO__ROUTES; route++)
         rondo__channel_destroy(&store->channels[route]);
     if (store->address.url)
@@ -85,7 +109,7 @@ static void free_store(void *arg)
 
 static int connect_first(rondo_store *store)
 {
-    int error = rondo__store_call(store, RONDO__FOR_CALLERS, &(struct rondo__call){0});
+    int error = rondo__store_reach(store);
     bool may_pass = error == -ETIMEDOUT ||
                     (!store->address.driver->begin && (error == -ECONNREFUSED || error == -EIO));
     if (may_pass)
@@ -97,6 +121,7 @@ static int set_up(rondo_store *store, const rondo_store_options *options)
 {
     const struct rondo__driver *driver = driver_of(options->url);
     store->locker = rondo__locker;
+    pthread_mutex_init(&store->dispatcher.lock, NULL);
     char *url = driver && driver->copy_url ? driver->copy_url(options->url) : strdup(options->url);
     store->address =
         (struct rondo__address){driver, url, options->timeout ? options->timeout : DEFAULT_TIMEOUT};
@@ -108,8 +133,11 @@ static int set_up(rondo_store *store, const rondo_store_options *options)
                                     route == RONDO__FOR_CALLERS && !driver->begin ? shared : 1);
     if (error || (error = connect_first(store)) || (error = rondo__leases_start(&store->leases)))
         return error;
-    return rondo_extend(store->rt,
-                        &(rondo_extension){.name = EXTENSION, .free = free_store, .user = store});
+    return rondo_extend(store->rt, &(rondo_extension){.name = EXTENSION,
+                                                      .close = rondo__dispatcher_close,
+                                                      .free = free_store,
+                                                      .describe = rondo__dispatcher_describe,
+                                                      .user = store});
 }
 
 int rondo_store_open_with_sized(rondo_runtime *rt, rondo_store **store,

@@ -3,6 +3,7 @@
 #define RONDO_CLUSTER_STORE_H
 
 #include "channel.h"
+#include "durable/dispatcher.h"
 #include "lease.h"
 
 #include <rondo/cluster.h>
@@ -12,6 +13,7 @@
 enum rondo__route {
     RONDO__FOR_CALLERS,
     RONDO__FOR_LEASES,
+    RONDO__FOR_TASKS,
     RONDO__ROUTES,
 };
 
@@ -21,12 +23,26 @@ struct rondo_store {
     struct rondo__address address;
     struct rondo__channel channels[RONDO__ROUTES];
     struct rondo__leases leases;
+    struct rondo__dispatcher dispatcher;
+    atomic_bool was_reached;
     char host_name[65];
 };
 
 extern const rondo_locker rondo__locker;
 
 int rondo__store_call(rondo_store *store, enum rondo__route route, const struct rondo__call *call);
+
+/* Connects, unless that has been done before. */
+int rondo__store_reach(rondo_store *store);
+
+/* Refuses a store that is NULL, or cannot hold durable tasks. */
+int rondo__check_durable(const rondo_store *store);
+
+static inline int rondo__check_kind(const char *kind)
+{
+    int error = rondo_check_name(kind);
+    return error ? rondo_fail(error, "the kind's %s", rondo_error()) : 0;
+}
 
 static inline int rondo__fail_for_null(const char *argument)
 {

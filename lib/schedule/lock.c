@@ -22,23 +22,30 @@ static int check_name(const char *name)
     return error;
 }
 
+int rondo_check_lease(const char *field, int64_t *lease)
+{
+    if (!field || !lease)
+        return RONDO__FAIL_NULL(field ? "the lease" : "field");
+    *lease = *lease ? *lease : DEFAULT_LEASE;
+    if (*lease >= SHORTEST_LEASE && *lease <= LONGEST_LEASE)
+        return 0;
+    return RONDO__FAIL(-EINVAL,
+                       "%s is %" PRId64 " nanoseconds: use 100 ms to a year, such as RONDO_S(30)",
+                       field, *lease);
+}
+
 int rondo_check_lock(const char *name, int64_t *at_most_for, int64_t *at_least_for)
 {
     if (!at_most_for || !at_least_for)
         return RONDO__FAIL_NULL(at_most_for ? "at_least_for" : "at_most_for");
-    int64_t most = *at_most_for ? *at_most_for : DEFAULT_LEASE;
-    if (most < SHORTEST_LEASE || most > LONGEST_LEASE)
-        return RONDO__FAIL(-EINVAL,
-                           "at_most_for is %" PRId64 " nanoseconds: use 100 ms to a year, such as "
-                           "RONDO_S(30)",
-                           most);
-    if (*at_least_for > most)
-        return RONDO__FAIL(-EINVAL, "at_least_for is longer than at_most_for%s: raise that",
-                           *at_most_for ? "" : ", which is 30 s by default");
-    int error = rondo__check_duration("at_least_for", *at_least_for);
-    *at_most_for = most;
+    const char *hint = *at_most_for ? "" : ", which is 30 s by default";
+    int error = rondo_check_lease("at_most_for", at_most_for);
+    if (error || (error = rondo__check_duration("at_least_for", *at_least_for)))
+        return error;
+    if (*at_least_for > *at_most_for)
+        return RONDO__FAIL(-EINVAL, "at_least_for is longer than at_most_for%s: raise that", hint);
     *at_least_for = rondo__max(*at_least_for, 0);
-    return error ? error : check_name(name);
+    return check_name(name);
 }
 
 int rondo__lock_create(rondo_job *job, const rondo_job_options *options)

@@ -5,8 +5,6 @@
 #include <stdio.h>
 #include <string.h>
 
-#define BIGINT 20
-#define TEXT 25
 #define BINARY 1
 
 void rondo__pg_add(struct rondo__pg_parameters *parameters, Oid type, const void *value,
@@ -21,14 +19,14 @@ void rondo__pg_add(struct rondo__pg_parameters *parameters, Oid type, const void
 
 void rondo__pg_add_text(struct rondo__pg_parameters *parameters, const char *text)
 {
-    rondo__pg_add(parameters, TEXT, text, text ? strlen(text) : 0);
+    rondo__pg_add(parameters, RONDO__PG_TEXT, text, text ? strlen(text) : 0);
 }
 
 void rondo__pg_add_number(struct rondo__pg_parameters *parameters, int64_t number)
 {
     uint64_t *kept = &parameters->numbers[parameters->count];
     *kept = htobe64((uint64_t)number);
-    rondo__pg_add(parameters, BIGINT, kept, sizeof *kept);
+    rondo__pg_add(parameters, RONDO__PG_BIGINT, kept, sizeof *kept);
 }
 
 int64_t rondo__pg_number(const PGresult *result, int row, int column)
@@ -121,4 +119,12 @@ int rondo__pg_run(struct rondo__pg *pg, const char *sql,
                    PQsendQueryPrepared(pg->connection, name, parameters->count, parameters->values,
                                        parameters->lengths, parameters->formats, BINARY),
                    result, deadline);
+}
+
+int rondo__pg_run_on(PGconn *connection, const char *sql,
+                     const struct rondo__pg_parameters *parameters, PGresult **result)
+{
+    *result = PQexecParams(connection, sql, parameters->count, parameters->types,
+                           parameters->values, parameters->lengths, parameters->formats, BINARY);
+    return rondo__pg_check(connection, *result);
 }

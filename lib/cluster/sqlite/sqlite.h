@@ -40,5 +40,8 @@ int64_t rondo__lite_now(void);
 extern const char rondo__lite_read_sql[], rondo__lite_take_sql[], rondo__lite_release_sql[];
 
 rondo__operation_fn rondo__lite_claim, rondo__lite_renew, rondo__lite_release;
+rondo__operation_fn rondo__lite_put, rondo__lite_take, rondo__lite_extend, rondo__lite_settle,
+    rondo__lite_look, rondo__lite_count, rondo__lite_prune, rondo__lite_list, rondo__lite_retry,
+    rondo__lite_delete, rondo__lite_put_on;
 
 #endif

@@ -1,4 +1,5 @@
-/* librondo-cluster: locks that replicas share. Link with pkg-config rondo-cluster.
+/* librondo-cluster: locks that replicas share, and durable tasks. Link with pkg-config
+ * rondo-cluster.
  *
  * A call that reaches the store has a time limit, and may give
  *   -ECONNREFUSED  the store could not be reached
@@ -10,6 +11,7 @@
 #ifndef RONDO_CLUSTER_H
 #define RONDO_CLUSTER_H
 
+#include <rondo/durable.h>
 #include <rondo/rondo.h>
 
 #ifdef __cplusplus
