@@ -14,6 +14,7 @@ static void enlist(struct rondo__lease *lease, int64_t turn)
     lease->earlier = earlier;
     lease->later = earlier->later;
     lease->earlier->later = lease->later->earlier = lease;
+    lease->is_listed = true;
     lease->users++;
     if (turn < leases->wake_time) {
         leases->wake_time = turn;
@@ -26,7 +27,7 @@ static void unlist(struct rondo__lease *lease)
 {
     lease->earlier->later = lease->later;
     lease->later->earlier = lease->earlier;
-    lease->earlier = NULL;
+    lease->is_listed = false;
 }
 
 static void stop_using(struct rondo__lease *lease)
@@ -163,7 +164,7 @@ int rondo__lease_end(struct rondo__lease *lease)
     struct rondo__leases *leases = lease->leases;
     pthread_mutex_lock(&leases->lock);
     lease->has_ended = true;
-    if (lease->earlier) {
+    if (lease->is_listed) {
         unlist(lease);
         lease->users--;
     }

@@ -31,6 +31,7 @@ struct rondo__lease {
     struct rondo__lease *later;
     int64_t turn;  /* when the thread next sees to it */
     int64_t lapse; /* when the store lets go of it, at the latest */
+    bool is_listed;
     bool has_ended;
     int users; /* its holder, and the thread's list */
 };

@@ -42,18 +42,29 @@ static bool is_number(const char *text)
     return *text && strlen(text) <= 5 && !text[strspn(text, "0123456789")];
 }
 
+static const char **field_for(struct rondo__redis_url *parsed, const char *name)
+{
+    const struct {
+        const char *name;
+        const char **field;
+        bool needs_tls;
+    } known[] = {
+        {"prefix", &parsed->prefix, false}, {"environment", &parsed->environment, false},
+        {"cacert", &parsed->cacert, true},  {"cert", &parsed->cert, true},
+        {"key", &parsed->key, true},
+    };
+    for (size_t i = 0; i < sizeof known / sizeof *known; i++)
+        if (strcmp(name, known[i].name) == 0 && (parsed->has_tls || !known[i].needs_tls))
+            return known[i].field;
+    return NULL;
+}
+
 static int read_parameters(struct rondo__redis_url *parsed, char *query)
 {
     for (char *name = query, *next; name && *name; name = next) {
         next = cut(name, '&');
         char *value = cut(name, '=');
-        const char **field = strcmp(name, "prefix") == 0        ? &parsed->prefix
-                             : strcmp(name, "environment") == 0 ? &parsed->environment
-                             : !parsed->has_tls                 ? NULL
-                             : strcmp(name, "cacert") == 0      ? &parsed->cacert
-                             : strcmp(name, "cert") == 0        ? &parsed->cert
-                             : strcmp(name, "key") == 0         ? &parsed->key
-                                                                : NULL;
+        const char **field = field_for(parsed, name);
         if (!field || !value || !decode(value))
             return refuse("its parameters may be prefix, environment and, with rediss://, cacert, "
                           "cert and key, each as NAME=VALUE");
