@@ -16,6 +16,7 @@
  * looks at all the others, and whether one above has been cancelled. */
 #define FIRST_LOOK_AROUND RONDO_MS(10)
 #define RAREST_LOOK_AROUND RONDO_MS(160)
+#define RAREST_IDLE_LOOK_AROUND RONDO_MS(2560) /* there may be 100,000 virtual threads */
 #define MOST_LOOKED_AT (1 << 22)
 
 static bool spin(rondo_future *future, struct rondo__local *thread, int64_t deadline)
@@ -127,7 +128,9 @@ static void look_around(struct helper *helper)
     struct rondo__stack *stack = &helper->path;
     rondo_future *awaited = stack->futures[0];
     rondo__stack_unwind(stack, 1);
-    helper->look_around_after = rondo__min(2 * helper->look_around_after, RAREST_LOOK_AROUND);
+    helper->look_around_after =
+        rondo__min(2 * helper->look_around_after,
+                   is_needed(helper->pool) ? RAREST_LOOK_AROUND : RAREST_IDLE_LOOK_AROUND);
     if (rondo__pool_has_work(helper->pool))
         rondo__stack_push(stack, rondo_future_retain(awaited));
     for (int i = 0; i < MOST_LOOKED_AT && stack->depth > 1 && !rondo__future_is_done(awaited);

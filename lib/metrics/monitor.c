@@ -54,7 +54,8 @@ static void check_queue(struct rondo__monitor *monitor, rondo_pool *pool,
     if (is_filling != alerts->is_filling)
         alert(monitor, RONDO_QUEUE_FILLING, is_filling, pool->name,
               "%s: its queue now holds %" PRId64 " of %" PRId64,
-              is_filling ? "has been over 80% full" : "has room again", stats->queued, capacity);
+              is_filling ? "has been over 80% full" : "has room again", rondo__max(waiting, 0),
+              capacity);
     alerts->is_filling = is_filling;
 }
 

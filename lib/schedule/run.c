@@ -9,6 +9,7 @@
 
 #define WARNING_INTERVAL RONDO_S(1)
 #define WARNING_BURST 20
+#define TEST_CLOCK_POLL RONDO_MS(1)
 
 struct execution {
     struct rondo__task task;
@@ -52,8 +53,9 @@ static bool cancel_requested(const struct rondo__task *task)
 static int64_t stop_time(const struct rondo__task *task)
 {
     const struct execution *execution = RONDO__CONTAINER(task, const struct execution, task);
-    int64_t limit =
-        rondo__job_clocks(execution->job)->is_test ? RONDO_FOREVER : execution->stop_time;
+    int64_t limit = execution->stop_time;
+    if (limit != RONDO_FOREVER && rondo__job_clocks(execution->job)->is_test)
+        limit = rondo_now() + TEST_CLOCK_POLL;
     return execution->is_at_the_store ? RONDO_FOREVER
                                       : rondo__min(limit, lease_end(execution->job));
 }

@@ -192,6 +192,18 @@ TEST(its_jobs_time_limit_wakes_it)
     assert_all_were_woken(scene);
 }
 
+TEST(a_time_limit_on_the_test_clock_wakes_it_too)
+{
+    assert_ok(open_runtime((rondo_options){.test_clock = true}));
+    rondo_pool *pool = virtual_pool(.name = "jobs", .core_size = 1);
+    struct scene *scene = new_scene();
+    for (int wait = 0; wait < WAITS; wait++)
+        schedule_waiter(&scene->waiters[wait], RONDO_S(60));
+    assert_all_wait(scene, pool);
+    assert_ok(rondo_test_clock_jump(runtime(), RONDO_S(61)));
+    assert_all_were_woken(scene);
+}
+
 TEST(shutdowns_deadline_wakes_it_but_its_beginning_does_not)
 {
     rondo_pool *pool = virtual_pool(.core_size = 1);
