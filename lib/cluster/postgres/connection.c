@@ -22,18 +22,26 @@
 /* IF NOT EXISTS alone fails when two nodes race. The number spells "rondo". */
 #define CREATE "SELECT pg_advisory_xact_lock(491495646319);" RONDO__POSTGRES_SCHEMA
 
+/* With its @HOST left out, a URL has the password where the port belongs. */
+static bool has_sound_ports(const PQconninfoOption *parts)
+{
+    while (parts->keyword && strcmp(parts->keyword, "port") != 0)
+        parts++;
+    return !parts->val || !parts->val[strspn(parts->val, "0123456789,")];
+}
+
 /* libpq's own message may quote the password. */
 static int check_url(const char *url)
 {
     int error = rondo__check_credentials(url);
     PQconninfoOption *parts = error ? NULL : PQconninfoParse(url, NULL);
-    bool is_sound = parts != NULL;
+    bool is_sound = parts && has_sound_ports(parts);
     PQconninfoFree(parts);
     if (error || is_sound)
         return error;
     return rondo_fail(-EINVAL,
-                      "libpq cannot read the store's URL: check the names of its parameters, "
-                      "and write %% in a password as %%25");
+                      "libpq cannot read the store's URL: check its port and the names of its "
+                      "parameters, and write %% in a password as %%25");
 }
 
 static void ignore_notice(void *arg, const char *message)
