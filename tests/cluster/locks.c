@@ -144,9 +144,9 @@ static const char *repeat(const char *part, int times)
 
 STORE_TEST(odd_names_stay_text)
 {
-    const char *names[] = {"it's",          "a\"; --",      "a",     "a ",  "a b", "%s%n",
-                           "$1 ?1",         "\\",           "{a}:*", "007", "7",   "a\r\nb",
-                           repeat("x", 64), repeat("𝄞", 64)};
+    const char *names[] = {
+        "it's",  "a\"; --", "a", "a ",     "a b",           "%s%n",           "$1 ?1", "\\",
+        "{a}:*", "007",     "7", "a\r\nb", repeat("x", 64), repeat("語", 64), "𝄞"};
     rondo_store *store = new_store();
     for (int i = 0; i < COUNT(names); i++) {
         hold(store, .name = names[i]);
