@@ -55,7 +55,7 @@ static bool start_command(struct watch *watch, char **command, uint64_t fence)
         sigprocmask(SIG_SETMASK, &inherited, NULL);
         become_command(command, fence, guard);
     }
-    setpgid(0, 0);
+    setsid();
     return true;
 }
 

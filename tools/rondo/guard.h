@@ -3,7 +3,9 @@
  * killed or stopped.
  *
  * The command stays in the holder's process group, so that a terminal treats it as if it had been
- * started directly. The guard leaves the group, so that what stops or kills the group spares it. */
+ * started directly. The guard leaves the group, so that what stops or kills the group spares it,
+ * and the session too: otherwise the command's end could orphan the group, and bring it a SIGHUP.
+ */
 #ifndef TOOLS_RONDO_GUARD_H
 #define TOOLS_RONDO_GUARD_H
 
