@@ -40,6 +40,12 @@ static int note_start(void *arg)
     return 0;
 }
 
+/* Each burst nearly fills the pool's queue, as it is meant to. */
+static void ignore_alert(const rondo_alert *alert, void *user)
+{
+    (void)alert, (void)user;
+}
+
 static void schedule_all(rondo_runtime *rt, const char *url, int64_t jobs, struct series *series)
 {
     rondo_store *store;
@@ -94,7 +100,7 @@ void measure_bursts(const char *url, int64_t jobs, size_t bursts)
 {
     struct series series = {RONDO_FOREVER, bursts, must_calloc(bursts, sizeof(struct burst))};
     rondo_runtime *rt;
-    must_rondo(rondo_open(&rt, NULL));
+    must_rondo(rondo_open(&rt, &(rondo_options){.on_alert = ignore_alert}));
     schedule_all(rt, url, jobs, &series);
     series.first_due = ((clock_read(CLOCK_REALTIME) + SECOND) / PERIOD + 1) * PERIOD;
     int64_t start = series.first_due - 100 * MILLISECOND;
