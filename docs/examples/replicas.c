@@ -26,7 +26,7 @@ static int send_digest(void *replica)
     return sem_post(&sent);
 }
 
-static int start_replica(rondo_runtime **rt, char *name)
+static int start_replica(rondo_runtime **rt, void *name)
 {
     rondo_store *store;
     int error = rondo_open(rt, NULL);
