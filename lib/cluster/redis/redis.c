@@ -15,6 +15,7 @@
 
 #ifdef RONDO__HAS_REDIS_TLS
 #include <hiredis_ssl.h>
+#include <openssl/err.h>
 #include <openssl/ssl.h>
 #endif
 
@@ -30,6 +31,17 @@ static int fail_in(const redisContext *context, int code)
 }
 
 #ifdef RONDO__HAS_REDIS_TLS
+/* The socket blocks, so OpenSSL still wants to read only if its time limit has passed. */
+static int explain_handshake(const redisContext *context, const SSL *session)
+{
+    long verdict = SSL_get_verify_result(session);
+    if (verdict != X509_V_OK)
+        return rondo_fail(-EACCES, "its certificate was refused: %s",
+                          X509_verify_cert_error_string(verdict));
+    bool is_late = SSL_want_read(session) && errno == EAGAIN;
+    return is_late ? rondo__fail_for_time() : fail_in(context, -ECONNREFUSED);
+}
+
 /* hiredis's own helper would not check the server's name. */
 static int start_tls(struct redis *redis)
 {
@@ -50,9 +62,9 @@ static int start_tls(struct redis *redis)
     if (SSL_set1_host(session, url->host) && SSL_set_tlsext_host_name(session, url->host) &&
         redisInitiateSSL(redis->context, session) == REDIS_OK)
         return 0;
-    bool is_trusted = SSL_get_verify_result(session) == X509_V_OK;
+    int error = explain_handshake(redis->context, session);
     SSL_free(session);
-    return fail_in(redis->context, is_trusted ? -ECONNREFUSED : -EACCES);
+    return error;
 }
 #else
 static int start_tls(struct redis *redis)
@@ -98,14 +110,22 @@ static int flush(struct redis *redis)
     return 0;
 }
 
-static int await_reply(redisContext *context, redisReply **reply, int64_t deadline)
+static int read_some(struct redis *redis)
 {
+    return redisBufferRead(redis->context) == REDIS_OK ? 0 : fail_in(redis->context, -EIO);
+}
+
+/* With TLS, a read may write too: an alert, to a server that has gone. */
+static int await_reply(struct redis *redis, redisReply **reply, int64_t deadline)
+{
+    redisContext *context = redis->context;
     while (redisGetReplyFromReader(context, (void **)reply) == REDIS_OK && !*reply) {
         int ready = rondo__await_server(context->fd, POLLIN, deadline);
         if (ready < 0)
             return ready;
-        if (redisBufferRead(context) != REDIS_OK)
-            break;
+        int error = redis->url.has_tls ? without_sigpipe(read_some, redis) : read_some(redis);
+        if (error)
+            return error;
     }
     return *reply ? 0 : fail_in(context, -EIO);
 }
@@ -134,7 +154,7 @@ __attribute__((format(printf, 4, 5))) static int command(struct redis *redis, re
     freeReplyObject(*reply);
     *reply = NULL;
     if (error || (error = without_sigpipe(flush, redis)) ||
-        (error = await_reply(redis->context, reply, deadline)))
+        (error = await_reply(redis, reply, deadline)))
         return error;
     return *reply && (*reply)->type == REDIS_REPLY_ERROR ? refuse(*reply, format) : 0;
 }
@@ -183,6 +203,9 @@ static void disconnect(void *connection)
 {
     struct redis *redis = connection;
     redisFree(redis->context);
+#ifdef RONDO__HAS_REDIS_TLS
+    ERR_clear_error(); /* or the thread's next use of OpenSSL would take them for its own */
+#endif
     explicit_bzero(redis, sizeof *redis);
     free(redis);
 }
