@@ -62,7 +62,7 @@ void rondo__free(void *memory, size_t size)
 {
     if (!memory)
         return;
-    atomic_fetch_sub_explicit(&bytes_used, size, memory_order_relaxed);
+    atomic_fetch_sub_explicit(&bytes_used, size, memory_order_release);
     if (arena_flags)
         sdallocx(memory, size, arena_flags | log_alignment(size));
     else
@@ -84,5 +84,5 @@ void rondo__free_text(char *text)
 
 size_t rondo_memory_used(void)
 {
-    return atomic_load_explicit(&bytes_used, memory_order_relaxed);
+    return atomic_load_explicit(&bytes_used, memory_order_acquire);
 }
