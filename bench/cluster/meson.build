@@ -9,3 +9,5 @@ locks_bench = executable(
 )
 
 test('locks', find_program('smoke-test'), args: locks_bench, suite: 'bench', timeout: 300)
+
+subdir('durable')
