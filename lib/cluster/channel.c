@@ -69,11 +69,28 @@ static int take_turn(struct rondo__channel *channel, const struct rondo__call *c
     return error;
 }
 
-static int perform(const struct rondo__driver *driver, void *connection,
-                   const struct rondo__rider *riders, int64_t deadline)
+/* Returns them oldest first. */
+static struct rondo__rider *take_riders(struct rondo__channel *channel)
 {
+    struct rondo__rider *oldest = NULL;
+    pthread_mutex_lock(&channel->lock);
+    for (struct rondo__rider *each; (each = channel->riders); oldest = each) {
+        channel->riders = each->next;
+        each->next = oldest;
+    }
+    pthread_mutex_unlock(&channel->lock);
+    return oldest;
+}
+
+/* Others join a transaction only once it has begun, so that they are free to give up until then. */
+static int perform(struct rondo__channel *channel, void *connection, struct rondo__rider *riders,
+                   int64_t deadline)
+{
+    const struct rondo__driver *driver = channel->address->driver;
     bool is_transaction = driver->begin && riders->call->request && !riders->call->only_reads;
     int error = is_transaction ? driver->begin(connection, NULL, deadline) : 0;
+    if (is_transaction && !error && !riders->next)
+        riders->next = take_riders(channel);
     for (; riders && riders->call->request && !error; riders = riders->next)
         error = driver->operations[riders->call->operation](connection, riders->call->request,
                                                             deadline);
@@ -81,13 +98,14 @@ static int perform(const struct rondo__driver *driver, void *connection,
 }
 
 /* Leaves `*connection` NULL after an error. */
-static int perform_on(const struct rondo__address *address, void **connection,
-                      const struct rondo__rider *riders, int64_t deadline)
+static int perform_on(struct rondo__channel *channel, void **connection,
+                      struct rondo__rider *riders, int64_t deadline)
 {
+    const struct rondo__address *address = channel->address;
     const struct rondo__driver *driver = address->driver;
     int error =
         *connection ? 0 : driver->connect(connection, address->url, address->timeout, deadline);
-    if (!error && (error = perform(driver, *connection, riders, deadline)))
+    if (!error && (error = perform(channel, *connection, riders, deadline)))
         driver->disconnect(*connection);
     if (error)
         *connection = NULL;
@@ -96,14 +114,13 @@ static int perform_on(const struct rondo__address *address, void **connection,
 
 /* A connection that has been idle may have outlived its server. If that has gone silent, each of
  * the others would cost a time limit to find out. */
-static int use_turn(struct rondo__channel *channel, const struct rondo__rider *riders,
-                    int64_t deadline)
+static int use_turn(struct rondo__channel *channel, struct rondo__rider *riders, int64_t deadline)
 {
     void *connection = take_idle(channel);
     bool is_old = connection != NULL;
-    int error = perform_on(channel->address, &connection, riders, deadline);
+    int error = perform_on(channel, &connection, riders, deadline);
     if (error == -EIO && is_old && rondo_now() < deadline)
-        error = perform_on(channel->address, &connection, riders, deadline);
+        error = perform_on(channel, &connection, riders, deadline);
     if (error == -ETIMEDOUT)
         close_idle(channel);
     else
@@ -125,25 +142,6 @@ static int call_alone(struct rondo__channel *channel, struct rondo__rider *rider
     return error;
 }
 
-static void drive_the_riders(struct rondo__channel *channel, int64_t deadline)
-{
-    struct rondo__rider *oldest = NULL;
-    pthread_mutex_lock(&channel->lock);
-    for (struct rondo__rider *each; (each = channel->riders); oldest = each) {
-        channel->riders = each->next;
-        each->next = oldest;
-    }
-    pthread_mutex_unlock(&channel->lock);
-    int error = oldest ? use_turn(channel, oldest, deadline) : 0;
-    for (struct rondo__rider *next; oldest; oldest = next) {
-        next = oldest->next;
-        oldest->result = error;
-        if (error)
-            snprintf(oldest->message, sizeof oldest->message, "%s", rondo_error());
-        atomic_store(&oldest->is_done, true);
-    }
-}
-
 /* False if a driver has it already. */
 static bool step_out(struct rondo__channel *channel, const struct rondo__rider *rider)
 {
@@ -158,6 +156,21 @@ static bool step_out(struct rondo__channel *channel, const struct rondo__rider *
     return was_waiting;
 }
 
+static void drive_the_riders(struct rondo__channel *channel, struct rondo__rider *first,
+                             int64_t deadline)
+{
+    step_out(channel, first);
+    first->next = NULL;
+    int error = use_turn(channel, first, deadline);
+    for (struct rondo__rider *each = first, *next; each; each = next) {
+        next = each->next;
+        each->result = error;
+        if (error)
+            snprintf(each->message, sizeof each->message, "%s", rondo_error());
+        atomic_store(&each->is_done, true);
+    }
+}
+
 /* A commit waits for the disk, so it is made once for all who came during the last. */
 static int call_together(struct rondo__channel *channel, struct rondo__rider *rider,
                          int64_t deadline)
@@ -170,7 +183,7 @@ static int call_together(struct rondo__channel *channel, struct rondo__rider *ri
     if (error && step_out(channel, rider))
         return error;
     if (!error && !atomic_load(&rider->is_done))
-        drive_the_riders(channel, deadline);
+        drive_the_riders(channel, rider, deadline);
     if (!error)
         rondo_semaphore_release(channel->turns);
     while (!atomic_load(&rider->is_done)) /* the driver has a deadline too */

@@ -104,21 +104,28 @@ static int count_with_lock_errors(rondo_job **jobs)
     return count;
 }
 
-/* No call times out here, so the workers that come back are those that gave up their turn. */
-STORE_TEST(many_jobs_on_a_frozen_store_hold_up_no_other_job_or_timer)
+static rondo_job **schedule_many(rondo_store *store, atomic_int *runs)
 {
     rondo_job_options options = {.fn = count_up,
-                                 .arg = new_counter(),
+                                 .arg = runs,
                                  .fixed_rate = HOUR,
-                                 .lock = rondo_store_locker(open_with_timeout(HOUR)),
+                                 .lock = rondo_store_locker(store),
                                  .at_most_for = HOUR};
-    const atomic_int *runs = options.arg;
-    rondo_job *jobs[MANY_JOBS];
-    tell_server("freeze");
+    rondo_job **jobs = test_memory(sizeof(rondo_job *[MANY_JOBS]));
     for (int i = 0; i < MANY_JOBS; i++) {
         options.name = text("job %d", i);
         assert_ok(rondo_schedule(runtime(), &jobs[i], &options));
     }
+    return jobs;
+}
+
+/* No call times out here, so the workers that come back are those that gave up their turn. */
+STORE_TEST(many_jobs_on_a_frozen_store_hold_up_no_other_job_or_timer)
+{
+    rondo_store *store = open_with_timeout(HOUR);
+    atomic_int *runs = new_counter();
+    tell_server("freeze");
+    rondo_job **jobs = schedule_many(store, runs);
     eventually(count_with_lock_errors(jobs) >= MANY_JOBS - CONNECTIONS);
     const struct diary *plain = with_job(NULL, .fixed_rate = RONDO_MS(2));
     const struct diary *timer = with_timer(NULL, rondo_pool_find(runtime(), "scheduling"), 0);
@@ -131,4 +138,33 @@ STORE_TEST(many_jobs_on_a_frozen_store_hold_up_no_other_job_or_timer)
     close_runtime();
     assert_int_equal(*runs, MANY_JOBS);
     assert_password_is_unsaid();
+}
+
+/* A claim's time limit is half its lease, and at least a second. */
+static int acquire_briefly(void *store)
+{
+    rondo_lock *lock;
+    return acquire(store, &lock, .name = "brief", .at_most_for = RONDO_MS(100));
+}
+
+static int acquire_patiently(void *store)
+{
+    rondo_lock *lock;
+    return acquire(store, &lock, .name = "patient", .at_most_for = HOUR);
+}
+
+/* The first call's turn passes to the patient one, which could take the third along. */
+TEST_ON(SQLITE, a_call_keeps_its_time_limit_beside_one_that_would_share_its_commit)
+{
+    rondo_store *store = open_with_timeout(HOUR);
+    tell_server("freeze");
+    struct background *first = in_background(acquire_briefly, store);
+    give_it_a_moment();
+    struct background *patient = in_background(acquire_patiently, store);
+    rondo_sleep(RONDO_MS(50));
+    struct background *third = in_background(acquire_briefly, store);
+    assert_int_equal(result_of(first), -ETIMEDOUT);
+    assert_int_equal(result_of(third), -ETIMEDOUT);
+    tell_server("thaw");
+    assert_ok(result_of(patient));
 }
