@@ -16,7 +16,8 @@ static int set_number(const char *key, int64_t number)
     char text[24];
     snprintf(text, sizeof text, "%" PRId64, number);
     int error = rondo_context_set(key, text);
-    return error == -E2BIG ? 0 : error; /* the user's own keys come first */
+    /* The user's own keys come first. The number of the task that put this one must not stay. */
+    return error == -E2BIG ? rondo_context_set(key, NULL) : error;
 }
 
 static int restore_context(const struct rondo__row *row)
@@ -80,8 +81,7 @@ static int run(void *arg)
     return code;
 }
 
-/* The dispatcher hears of the first, so that it can set a time, and of half, which is worth a trip.
- */
+/* The dispatcher hears of the first, so that it can set a time, and of half: a trip's worth. */
 static void hand_back(void *arg)
 {
     struct rondo__row *row = arg;
@@ -94,21 +94,32 @@ static void hand_back(void *arg)
         rondo__helper_ring(&service->store->dispatcher.helper);
 }
 
-void rondo__attempt_start(struct rondo__row *row)
+/* Only the crashes that a task has been in as a suspect count beyond those that made it one. */
+static bool set_aside(struct rondo__row *row)
+{
+    int64_t *numbers = row->numbers;
+    if (numbers[RONDO__STATE] == RONDO__WAITING && numbers[RONDO__CRASHES] >= CRASHES_TO_SUSPECT) {
+        numbers[RONDO__STATE] = RONDO__SUSPECT;
+        numbers[RONDO__CRASHES] = CRASHES_TO_SUSPECT;
+        return true;
+    }
+    if (numbers[RONDO__CRASHES] < CRASHES_TO_GIVE_UP)
+        return false;
+    row->new_error = strdup("its process crashed, or lost its lease, each time that it ran");
+    give_up(row);
+    return true;
+}
+
+bool rondo__attempt_start(struct rondo__row *row)
 {
     rondo_task task = {.fn = run,
                        .arg = row,
                        .name = row->service->kind,
                        .cleanup = hand_back,
                        .never_wait = true};
-    if (row->numbers[RONDO__CRASHES] >= CRASHES_TO_GIVE_UP) {
-        row->new_error = strdup("its process crashed, or lost its lease, each time that it ran");
-        give_up(row);
-    } else if (row->numbers[RONDO__CRASHES] >= CRASHES_TO_SUSPECT &&
-               row->numbers[RONDO__STATE] == RONDO__WAITING) {
-        row->numbers[RONDO__STATE] = RONDO__SUSPECT;
-    } else if (rondo_submit_task(row->service->pool, &task) == 0) {
-        return;
-    }
+    bool is_set_aside = set_aside(row);
+    if (!is_set_aside && rondo_submit_task(row->service->pool, &task) == 0)
+        return true;
     hand_back(row);
+    return is_set_aside;
 }

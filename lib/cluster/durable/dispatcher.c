@@ -59,16 +59,35 @@ static bool is_shutting_down(rondo_runtime *rt)
 }
 
 /* One kind's trouble does not hold up the next, unless it is the whole store's. */
+static bool goes_on_after(int result, int *error)
+{
+    *error = result ? result : *error;
+    return result != -ETIMEDOUT && result != -ECONNREFUSED;
+}
+
+/* Kinds may share a pool, so the one that last got room in it comes last. */
+static void fetch_in_turn(struct round *round, int *error)
+{
+    struct rondo__dispatcher *dispatcher = &round->store->dispatcher;
+    struct rondo__service *newest = atomic_load(&dispatcher->services);
+    struct rondo__service *last = dispatcher->last_taker ? dispatcher->last_taker : newest;
+    for (struct rondo__service *service = last; service;) {
+        service = service->older ? service->older : newest;
+        if (!goes_on_after(rondo__service_fetch(service, &round->wake_time), error) ||
+            service == last)
+            return;
+    }
+}
+
 static int make_round(struct round *round)
 {
     bool only_settles = is_shutting_down(round->store->rt);
     int error = 0;
-    EACH_SERVICE (service, &round->store->dispatcher) {
-        int result = rondo__service_step(service, only_settles, &round->wake_time);
-        error = result ? result : error;
-        if (error == -ETIMEDOUT || error == -ECONNREFUSED)
-            break;
-    }
+    EACH_SERVICE (service, &round->store->dispatcher)
+        if (!goes_on_after(rondo__service_settle(service, only_settles, &round->wake_time), &error))
+            return error;
+    if (!only_settles)
+        fetch_in_turn(round, &error);
     return error || only_settles ? error : listen_for_puts(round);
 }
 

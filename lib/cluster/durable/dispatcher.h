@@ -15,6 +15,10 @@ struct rondo__dispatcher {
     atomic_bool is_closing;
     atomic_bool has_closed; /* it takes no more, and has tried to settle all that had ended */
     atomic_bool is_stopping;
+
+    /* The thread's own. */
+    const struct rondo__row *suspect; /* the one that this node holds, of whatever kind */
+    struct rondo__service *last_taker;
 };
 
 /* Tasks of that kind, or of any if it is NULL, may be due. */

@@ -5,11 +5,12 @@
 
 #define PACE_INTERVAL RONDO_MS(100)
 #define LONGEST_UNSETTLED RONDO_MS(10)
+#define PRUNE_PAUSE RONDO_MS(10)
 #define FULL_POOL_RETRY RONDO_MS(5)
 
-#define FIRST_TAKE 16
 #define LARGEST_TAKE 2048
-#define LARGEST_TAKE_BYTES (32 << 20)
+#define LARGEST_SETTLING 1024       /* PostgreSQL's work grows with the square of it */
+#define MOST_BYTES_AHEAD (32 << 20) /* past that, it holds no more than the threads need */
 
 /* A store that announces puts is still looked at, for claims that have lapsed and news that was
  * lost. */
@@ -51,8 +52,9 @@ static void let_go(struct rondo__service *service, struct rondo__row *row)
     if (row->next_held)
         row->next_held->held_link = row->held_link;
     atomic_fetch_sub(&service->held_count, 1);
-    if (row == service->suspect)
-        service->suspect = NULL;
+    service->held_bytes -= row->bytes[RONDO__PAYLOAD].size;
+    if (row == service->store->dispatcher.suspect)
+        service->store->dispatcher.suspect = NULL;
     int64_t state = row->numbers[RONDO__STATE];
     if (state == RONDO__SUSPECT || row->numbers[RONDO__CRASHES] > 0)
         service->has_due[RONDO__SUSPECT] = true;
@@ -61,7 +63,7 @@ static void let_go(struct rondo__service *service, struct rondo__row *row)
     rondo__row_free(row);
 }
 
-static int settle(struct rondo__service *service)
+static void collect_ended(struct rondo__service *service)
 {
     int ended = 0;
     for (struct rondo__row *row = atomic_exchange(&service->ended, NULL), *next; row;
@@ -73,12 +75,20 @@ static int settle(struct rondo__service *service)
     atomic_fetch_sub(&service->ended_count, ended);
     update_pace(&service->pace, ended);
     service->settled_at = rondo_now();
-    int error = service->unsettled
-                    ? call(service, RONDO__SETTLE,
-                           &(struct rondo__settle_request){service->owner, service->unsettled})
-                    : 0;
+}
+
+static int settle_some(struct rondo__service *service)
+{
+    struct rondo__row *last = service->unsettled;
+    for (int i = 1; i < LARGEST_SETTLING && last->next; i++)
+        last = last->next;
+    struct rondo__row *rest = last->next;
+    last->next = NULL;
+    int error = call(service, RONDO__SETTLE,
+                     &(struct rondo__settle_request){service->owner, service->unsettled});
+    last->next = rest;
     pthread_mutex_lock(&service->lock);
-    for (struct rondo__row *row; !error && (row = service->unsettled);) {
+    for (struct rondo__row *row; !error && (row = service->unsettled) && row != rest;) {
         service->unsettled = row->next;
         let_go(service, row);
     }
@@ -92,6 +102,17 @@ static int64_t settle_time(const struct rondo__service *service)
     if (service->unsettled || (ended > 0 && 2 * ended >= atomic_load(&service->held_count)))
         return 0;
     return ended > 0 ? service->settled_at + LONGEST_UNSETTLED : RONDO_FOREVER;
+}
+
+int rondo__service_settle(struct rondo__service *service, bool at_once, int64_t *wake_time)
+{
+    if (at_once || rondo_now() >= settle_time(service))
+        collect_ended(service);
+    int error = 0;
+    while (service->unsettled && !error)
+        error = settle_some(service);
+    *wake_time = rondo__least(*wake_time, settle_time(service));
+    return error;
 }
 
 /* After an outage a node may claim afresh what it is still running. */
@@ -112,8 +133,10 @@ static void hold(struct rondo__service *service, struct rondo__row *row)
         row->next_held->held_link = &row->next_held;
     service->held = row;
     atomic_fetch_add(&service->held_count, 1);
+    service->held_bytes += row->bytes[RONDO__PAYLOAD].size;
+    service->store->dispatcher.last_taker = service;
     if (row->numbers[RONDO__STATE] == RONDO__SUSPECT)
-        service->suspect = row;
+        service->store->dispatcher.suspect = row;
 }
 
 static void start_all(struct rondo__service *service, struct rondo__row *first)
@@ -125,26 +148,15 @@ static void start_all(struct rondo__service *service, struct rondo__row *first)
     pthread_mutex_unlock(&service->lock);
     for (struct rondo__row *row = first, *next; row; row = next) {
         next = row->next;
-        if (row->service)
-            rondo__attempt_start(row);
-        else
+        if (!row->service)
             rondo__row_free(row);
+        else if (!rondo__attempt_start(row))
+            service->take_time = rondo_now() + FULL_POOL_RETRY;
     }
 }
 
-/* The size of payloads is known only afterwards, so takes grow step by step. The cursor spares
- * PostgreSQL a walk over the index entries of all that has been done since its last vacuum. */
-static void learn_from_take(struct rondo__service *service, const struct rondo__rows *rows,
-                            bool is_full)
-{
-    int64_t largest = 1;
-    for (const struct rondo__row *row = rows->first; row; row = row->next)
-        largest = rondo__most(largest, (int64_t)row->bytes[RONDO__PAYLOAD].size);
-    service->largest_take = rondo__least(rondo__most(service->largest_take, 4L * rows->count),
-                                         rondo__least(LARGEST_TAKE, LARGEST_TAKE_BYTES / largest));
-    service->cursor = is_full && rows->first ? rows->first->numbers[RONDO__RUN_AT] : 0;
-}
-
+/* The cursor spares PostgreSQL a walk over the index entries of all that has been done since its
+ * last vacuum. */
 static int take(struct rondo__service *service, enum rondo__task_state state, int64_t limit)
 {
     struct rondo__take_request request = {.kind = service->kind,
@@ -158,12 +170,13 @@ static int take(struct rondo__service *service, enum rondo__task_state state, in
         rondo__rows_clear(&request.rows);
         return error;
     }
-    bool is_full = request.rows.count == limit;
+    bool is_full = request.rows.count == limit || request.rows.payload_bytes >= RONDO__TAKE_BYTES;
     service->has_due[state] = is_full || request.from != 0;
     if (!is_full)
         look_soon(service);
     if (state == RONDO__WAITING)
-        learn_from_take(service, &request.rows, is_full);
+        service->cursor =
+            is_full && request.rows.first ? request.rows.first->numbers[RONDO__RUN_AT] : 0;
     start_all(service, request.rows.first);
     return 0;
 }
@@ -177,24 +190,36 @@ static int64_t room_in(const rondo_pool_stats *pool)
     return pool->max_size - threads + capacity - capacity / 4 - pool->queued;
 }
 
+static int64_t wanted_by(struct rondo__service *service, const rondo_pool_stats *pool)
+{
+    int ahead = service->held_bytes < MOST_BYTES_AHEAD ? update_pace(&service->pace, 0) : 0;
+    return rondo__least(pool->max_size + ahead - atomic_load(&service->held_count), LARGEST_TAKE);
+}
+
 static int take_what_fits(struct rondo__service *service, int64_t *wake_time)
 {
-    bool takes_suspect = service->has_due[RONDO__SUSPECT] && !service->suspect;
+    bool takes_suspect = service->has_due[RONDO__SUSPECT] && !service->store->dispatcher.suspect;
     rondo_pool_stats pool;
     if ((!takes_suspect && !service->has_due[RONDO__WAITING]) ||
         rondo_pool_get_stats(service->pool, &pool) < 0)
         return 0;
-    int64_t wanted =
-        pool.max_size + update_pace(&service->pace, 0) - atomic_load(&service->held_count);
-    int64_t room = room_in(&pool);
+    int64_t wanted = wanted_by(service, &pool);
     if (wanted <= 0) /* the end of a task will change that */
         return 0;
+    int64_t room = rondo_now() < service->take_time ? 0 : room_in(&pool);
     *wake_time = rondo__least(*wake_time, room > 0 ? 0 : rondo_now() + FULL_POOL_RETRY);
     if (room <= 0)
         return 0;
-    int64_t limit =
-        rondo__least(rondo__least(wanted, room), rondo__most(service->largest_take, FIRST_TAKE));
-    return takes_suspect ? take(service, RONDO__SUSPECT, 1) : take(service, RONDO__WAITING, limit);
+    return takes_suspect ? take(service, RONDO__SUSPECT, 1)
+                         : take(service, RONDO__WAITING, rondo__least(wanted, room));
+}
+
+static int prune(struct rondo__service *service, struct rondo__kind_request *request)
+{
+    int error = call(service, RONDO__PRUNE, request);
+    if (!error && request->pruned == RONDO__PRUNE_BATCH)
+        service->look_time = rondo_now() + PRUNE_PAUSE;
+    return error;
 }
 
 static int look(struct rondo__service *service)
@@ -210,17 +235,11 @@ static int look(struct rondo__service *service)
         if (request.due_in[state] > 0 && state != RONDO__FINISHED)
             wait = rondo__least(wait, RONDO_US(request.due_in[state]));
     }
-    atomic_store(&service->oldest_age, -rondo__least(rondo__least(request.due_in[RONDO__WAITING],
-                                                                  request.due_in[RONDO__SUSPECT]),
-                                                     0));
+    int64_t first = rondo__least(request.due_in[RONDO__WAITING], request.due_in[RONDO__SUSPECT]);
+    atomic_store(&service->oldest_age, rondo__most(-first, 0));
     service->cursor = 0;
     service->look_time = rondo_now() + wait;
-    if (!service->has_due[RONDO__FINISHED])
-        return 0;
-    if (request.due_in[RONDO__FINISHED] <
-        -rondo__to_us(2 * LOOK_INTERVAL)) /* it is not keeping up */
-        service->look_time = rondo_now() + LONGEST_UNSETTLED;
-    return call(service, RONDO__PRUNE, &request);
+    return service->has_due[RONDO__FINISHED] ? prune(service, &request) : 0;
 }
 
 static int count(struct rondo__service *service)
@@ -239,7 +258,7 @@ static int count(struct rondo__service *service)
     return error;
 }
 
-static int fetch(struct rondo__service *service, int64_t *wake_time)
+int rondo__service_fetch(struct rondo__service *service, int64_t *wake_time)
 {
     int error = rondo_now() >= service->look_time ? look(service) : 0;
     service->has_due[RONDO__WAITING] |= atomic_exchange(&service->was_told, false);
@@ -248,13 +267,4 @@ static int fetch(struct rondo__service *service, int64_t *wake_time)
         return error;
     *wake_time = rondo__least(*wake_time, rondo__least(service->look_time, service->count_time));
     return 0;
-}
-
-int rondo__service_step(struct rondo__service *service, bool only_settles, int64_t *wake_time)
-{
-    int error = only_settles || rondo_now() >= settle_time(service) ? settle(service) : 0;
-    if (!error && !only_settles)
-        error = fetch(service, wake_time);
-    *wake_time = rondo__least(*wake_time, settle_time(service));
-    return error;
 }

@@ -63,6 +63,7 @@ struct rondo__rows {
     struct rondo__row *first;
     struct rondo__row *last;
     int count;
+    size_t payload_bytes;
 };
 
 int rondo__rows_add(struct rondo__rows *rows, const int64_t numbers[RONDO__NUMBERS],
@@ -77,6 +78,7 @@ static inline bool rondo__row_is_to_go(const struct rondo__row *row)
            (!row->bytes[RONDO__KEY].data || row->delay == 0);
 }
 
+/* A key that has expired is free, whether or not it has been pruned. */
 struct rondo__put_request {
     const rondo_durable_task *tasks; /* no payload is NULL, and delays are nanoseconds */
     size_t count;
@@ -84,8 +86,11 @@ struct rondo__put_request {
     size_t added;
 };
 
-/* Claims the longest due. The RONDO__RUN_AT of each row is a `from` that skips nothing due later.
- */
+#define RONDO__TAKE_BYTES 8388608
+#define RONDO__TAKE_BYTES_SQL "8388608"
+
+/* Claims the longest due, and stops once their payloads have RONDO__TAKE_BYTES. The RONDO__RUN_AT
+ * of each row is a `from` that skips nothing due later. */
 struct rondo__take_request {
     const char *kind;
     enum rondo__task_state state;
@@ -110,17 +115,18 @@ struct rondo__settle_request {
     const struct rondo__row *first;
 };
 
-/* For RONDO__LOOK, RONDO__COUNT and RONDO__PRUNE. The last removes some of the keys that are due.
- */
+/* For RONDO__LOOK, RONDO__COUNT and RONDO__PRUNE, which removes some of the expired keys. */
 struct rondo__kind_request {
     const char *kind;
-    int64_t due_in[RONDO__GIVEN_UP]; /* the first of each state: negative if overdue, and at most a
-                                        day */
+    /* For the first of each state: negative if it is overdue, and at most a day. */
+    int64_t due_in[RONDO__GIVEN_UP];
     int64_t backlog;
     int64_t failed;
+    int64_t pruned;
 };
 
 #define RONDO__A_DAY_SQL "86400000000"
+#define RONDO__PRUNE_BATCH 2000
 #define RONDO__PRUNE_BATCH_SQL "2000"
 #define RONDO__SHOWN_BYTES_SQL "256"
 

@@ -27,6 +27,7 @@ int rondo__rows_add(struct rondo__rows *rows, const int64_t numbers[RONDO__NUMBE
     *(rows->first ? &rows->last->next : &rows->first) = row;
     rows->last = row;
     rows->count++;
+    rows->payload_bytes += bytes[RONDO__PAYLOAD].size;
     return 0;
 }
 

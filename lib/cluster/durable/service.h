@@ -30,10 +30,10 @@ struct rondo__service {
 
     /* The dispatcher's own. */
     struct rondo__row *unsettled;
-    const struct rondo__row *suspect;
+    size_t held_bytes;
     bool has_due[RONDO__GIVEN_UP];
     int64_t cursor;
-    int64_t largest_take;
+    int64_t take_time; /* the earliest */
     int64_t settled_at;
     int64_t look_time;
     int64_t count_time;
@@ -55,10 +55,12 @@ int rondo__service_create(struct rondo__service **service, rondo_store *store,
 void rondo__service_free(struct rondo__service *service);
 int rondo__service_describe(const struct rondo__service *service, rondo_snapshot *snapshot);
 
-/* Does what is due, and brings `wake_time` forward to when more will be. */
-int rondo__service_step(struct rondo__service *service, bool only_settles, int64_t *wake_time);
+/* Each does what is due, and brings `wake_time` forward to when more will be. */
+int rondo__service_settle(struct rondo__service *service, bool at_once, int64_t *wake_time);
+int rondo__service_fetch(struct rondo__service *service, int64_t *wake_time);
 
-/* Takes a row that is held. In any case it comes back among the service's `ended`. */
-void rondo__attempt_start(struct rondo__row *row);
+/* Takes a row that is held. In any case it comes back among the service's `ended`. False if the
+ * pool turned it away. */
+bool rondo__attempt_start(struct rondo__row *row);
 
 #endif

@@ -9,19 +9,31 @@
 #define CHANNEL "rondo_task"
 
 /* clang-format off */
+/* The ORDER BY leaves the planner no index but that of the keys, and the count makes the DELETE
+ * come first. */
 static const char put_sql[] =
-    "WITH added AS ("
+    "WITH expired AS ("
+    "  DELETE FROM rondo_task WHERE id = ANY (ARRAY (SELECT ("
+    "      SELECT CASE WHEN state = 2 AND run_at <= " NOW " THEN id END FROM rondo_task"
+    "      WHERE kind = convert_from(given.kind, 'UTF8') COLLATE \"C\""
+    "        AND key BETWEEN given.key AND given.key ORDER BY key LIMIT 1"
+    "    ) FROM unnest($2, $4) AS given (kind, key) WHERE key IS NOT NULL)) RETURNING 1"
+    "), added AS ("
     "  INSERT INTO rondo_task (kind, payload, key, context, run_at, put_at)"
     "  SELECT convert_from(kind, 'UTF8'), payload, key, $1, " NOW " + delay, " NOW
     "  FROM unnest($2, $3, $4, $5) AS given (kind, payload, key, delay)"
+    "  WHERE (SELECT count(*) FROM expired) >= 0"
     "  ON CONFLICT DO NOTHING RETURNING kind"
     ") SELECT count(*), pg_notify('" CHANNEL "', kind) FROM added GROUP BY kind";
 
 static const char take_sql[] =
-    "WITH due AS ("
-    "  SELECT id, run_at, owner FROM rondo_task"
+    "WITH locked AS ("
+    "  SELECT id, run_at, owner, length(payload) AS size FROM rondo_task"
     "  WHERE kind = $1 AND state = $2 AND run_at BETWEEN $3 AND " NOW
     "  ORDER BY run_at LIMIT $4 FOR UPDATE SKIP LOCKED"
+    "), due AS ("
+    "  SELECT * FROM (SELECT *, sum(size) OVER (ROWS UNBOUNDED PRECEDING) AS bytes FROM locked) AS _"
+    "  WHERE bytes - size < " RONDO__TAKE_BYTES_SQL
     ") UPDATE rondo_task"
     " SET owner = $5, run_at = " NOW " + $6, crashes = crashes + (owner IS NOT NULL)::int"
     " WHERE id = ANY (ARRAY (SELECT id FROM due))"
@@ -53,9 +65,10 @@ static const char count_sql[] =
     " FROM rondo_task WHERE kind = $1 AND state IN (0, 1, 3)";
 
 static const char prune_sql[] =
-    "DELETE FROM rondo_task WHERE id = ANY (ARRAY ("
+    "WITH gone AS (DELETE FROM rondo_task WHERE id = ANY (ARRAY ("
     "  SELECT id FROM rondo_task WHERE kind = $1 AND state = 2 AND run_at <= " NOW
-    "  ORDER BY run_at LIMIT " RONDO__PRUNE_BATCH_SQL " FOR UPDATE SKIP LOCKED))";
+    "  ORDER BY run_at LIMIT " RONDO__PRUNE_BATCH_SQL " FOR UPDATE SKIP LOCKED)) RETURNING 1"
+    ") SELECT count(*) FROM gone";
 
 #define LIST(condition) \
     "SELECT id, state::bigint, attempts::bigint, crashes::bigint, run_at, put_at," \
@@ -254,8 +267,9 @@ int rondo__pg_count(void *connection, void *request, int64_t deadline)
 
 int rondo__pg_prune(void *connection, void *request, int64_t deadline)
 {
-    return ask_of_kind(connection, prune_sql, ((struct rondo__kind_request *)request)->kind,
-                       (int64_t *[]){NULL}, deadline);
+    struct rondo__kind_request *prune = request;
+    return ask_of_kind(connection, prune_sql, prune->kind, (int64_t *[]){&prune->pruned, NULL},
+                       deadline);
 }
 
 static int change_task(struct rondo__pg *pg, const char *sql, struct rondo__task_request *task,

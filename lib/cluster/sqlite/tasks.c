@@ -9,6 +9,25 @@ static size_t length_of(const char *text)
     return text ? strlen(text) : 0;
 }
 
+static int put_one(struct rondo__lite *lite, const rondo_durable_task *task,
+                   const struct rondo__bytes *context, int64_t now)
+{
+    int error = task->key ? rondo__lite_run(lite, NULL,
+                                            "DELETE FROM rondo_task INDEXED BY rondo_task_key"
+                                            " WHERE kind = ? AND key = ? AND state = 2"
+                                            " AND run_at <= ?",
+                                            "tbi", task->kind, task->key, strlen(task->key), now)
+                          : 0;
+    if (error)
+        return error;
+    return rondo__lite_run(lite, NULL,
+                           "INSERT INTO rondo_task (kind, payload, key, context, run_at, put_at)"
+                           " VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING",
+                           "tbbbii", task->kind, task->payload, task->size, task->key,
+                           length_of(task->key), context->data, context->size,
+                           now + task->delay / RONDO_US(1), now);
+}
+
 int rondo__lite_put(void *connection, void *request, int64_t deadline)
 {
     (void)deadline;
@@ -17,14 +36,8 @@ int rondo__lite_put(void *connection, void *request, int64_t deadline)
     int64_t now = rondo__lite_now();
     int error = 0;
     put->added = 0;
-    for (const rondo_durable_task *task = put->tasks; task < put->tasks + put->count && !error;
-         task++) {
-        error = rondo__lite_run(
-            lite, NULL,
-            "INSERT INTO rondo_task (kind, payload, key, context, run_at, put_at)"
-            " VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING",
-            "tbbbii", task->kind, task->payload, task->size, task->key, length_of(task->key),
-            put->context.data, put->context.size, now + task->delay / RONDO_US(1), now);
+    for (size_t i = 0; i < put->count && !error; i++) {
+        error = put_one(lite, &put->tasks[i], &put->context, now);
         put->added += (size_t)sqlite3_changes(lite->database);
     }
     return error;
@@ -86,12 +99,14 @@ int rondo__lite_take(void *connection, void *request, int64_t deadline)
     sqlite3_stmt *statement;
     int step = rondo__lite_run(
         connection, &statement,
-        "UPDATE rondo_task SET owner = ?4, run_at = ?6 + ?5, crashes = crashes + (owner IS NOT "
-        "NULL)"
-        " WHERE id IN (SELECT id FROM rondo_task WHERE kind = ?1 AND state = ?2 AND run_at <= ?6"
-        " ORDER BY run_at LIMIT ?3)"
-        " RETURNING id, state, attempts, crashes, 0, put_at, crashes > 0, 0, payload, context, "
-        "NULL, key, NULL",
+        "WITH due AS (SELECT id, length(payload) AS size FROM rondo_task"
+        "  WHERE kind = ?1 AND state = ?2 AND run_at <= ?6 ORDER BY run_at LIMIT ?3),"
+        " summed AS (SELECT *, sum(size) OVER (ROWS UNBOUNDED PRECEDING) AS bytes FROM due)"
+        " UPDATE rondo_task"
+        " SET owner = ?4, run_at = ?6 + ?5, crashes = crashes + (owner IS NOT NULL)"
+        " WHERE id IN (SELECT id FROM summed WHERE bytes - size < " RONDO__TAKE_BYTES_SQL ")"
+        " RETURNING id, state, attempts, crashes, 0, put_at, crashes > 0, 0,"
+        " payload, context, NULL, key, NULL",
         "tiiiii", take->kind, (int64_t)take->state, take->limit, take->owner, take->lease,
         rondo__lite_now());
     return collect_rows(&take->rows, statement, step);
@@ -198,11 +213,15 @@ int rondo__lite_count(void *connection, void *request, int64_t deadline)
 int rondo__lite_prune(void *connection, void *request, int64_t deadline)
 {
     (void)deadline;
-    return rondo__lite_run(
-        connection, NULL,
+    struct rondo__lite *lite = connection;
+    struct rondo__kind_request *prune = request;
+    int error = rondo__lite_run(
+        lite, NULL,
         "DELETE FROM rondo_task WHERE id IN (SELECT id FROM rondo_task"
         " WHERE kind = ? AND state = 2 AND run_at <= ? LIMIT " RONDO__PRUNE_BATCH_SQL ")",
-        "ti", ((struct rondo__kind_request *)request)->kind, rondo__lite_now());
+        "ti", prune->kind, rondo__lite_now());
+    prune->pruned = sqlite3_changes(lite->database);
+    return error;
 }
 
 int rondo__lite_retry(void *connection, void *request, int64_t deadline)

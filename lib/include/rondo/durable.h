@@ -13,9 +13,9 @@ extern "C" {
 #endif
 
 #define RONDO_MAX_PAYLOAD (1 << 20)
-#define RONDO_MAX_BATCH 100000           /* tasks */
-#define RONDO_MAX_BATCH_BYTES (64 << 20) /* of their payloads, and a copy of the context for each  \
-                                          */
+#define RONDO_MAX_BATCH 100000 /* tasks */
+/* Of their payloads, and a copy of the context for each. */
+#define RONDO_MAX_BATCH_BYTES (64 << 20)
 
 typedef struct rondo_store rondo_store;
 struct pg_conn;
@@ -110,8 +110,8 @@ typedef struct rondo_durable_query {
     bool only_failed;
     int64_t after_id;
     int limit; /* up to 1,000; default 100 */
-    void (*each)(const rondo_durable_entry *entry,
-                 void *user); /* the entry lasts until it returns */
+    /* The entry lasts until it returns. */
+    void (*each)(const rondo_durable_entry *entry, void *user);
     void *user;
 } rondo_durable_query;
 
