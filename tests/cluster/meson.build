@@ -60,3 +60,5 @@ if get_option('b_sanitize') == 'none'
     timeout: 120,
   )
 endif
+
+subdir('durable')

@@ -43,6 +43,12 @@ enum store_kind {
     RUN_ON(REDIS, sentence)                                                                        \
     static void sentence(void)
 
+/* On the stores that hold tasks. */
+#define DURABLE_TEST(sentence)                                                                     \
+    static void sentence(void);                                                                    \
+    RUN_ON(SQLITE, sentence)                                                                       \
+    TEST_ON(POSTGRESQL, sentence)
+
 #define STORE_TEST(sentence)                                                                       \
     static void sentence(void);                                                                    \
     RUN_ON(SQLITE, sentence)                                                                       \
