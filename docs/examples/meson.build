@@ -6,7 +6,7 @@ if libuv_dep.found()
   examples += {'event_loop': libuv_dep}
 endif
 if rondo_cluster_dep.found()
-  examples += {'replicas': rondo_cluster_dep}
+  examples += {'orders': [rondo_cluster_dep, sqlite_dep], 'replicas': rondo_cluster_dep}
 endif
 
 foreach name, deps : examples
