@@ -24,4 +24,15 @@ if rondo_cluster_dep.found()
       timeout: 180,
     )
   endforeach
+
+  failer = executable('failer', 'failer.c', dependencies: rondo_cluster_dep)
+  foreach store, suite : {'sqlite': 'quick', 'postgresql': 'slow'}
+    test(
+      'tools/tasks ' + store,
+      find_program('tasks'),
+      args: [rondo_command, failer, store],
+      suite: suite,
+      timeout: 180,
+    )
+  endforeach
 endif

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 
 #define EXIT_BAD_INPUT 2
+#define GO_ON (-1) /* in place of an exit status */
 
 /* What next_argument() returns besides the options' own values. */
 enum {
@@ -25,6 +26,7 @@ extern const struct command check_command;
 extern const struct command cron_command;
 extern const struct command lock_command;
 extern const struct command size_command;
+extern const struct command tasks_command;
 
 /* Options and operands in the order given, with their text in `optarg`. BAD_OPTION has been
  * reported. Set `optind` to 1 to start on another argv. */

@@ -5,7 +5,6 @@
 
 #include "settings/duration.h"
 
-#include <fcntl.h>
 #include <poll.h>
 #include <rondo/locker.h>
 #include <signal.h>
@@ -17,7 +16,6 @@
 #include <unistd.h>
 
 #define USAGE "rondo lock URL NAME [--at-most-for D] [--at-least-for D] -- COMMAND..."
-#define GO_ON (-1) /* in place of an exit status */
 
 static const char help[] =
     "Usage: " USAGE "\n\n"
@@ -166,16 +164,6 @@ static int run_and_release(const struct guard *guard, rondo_lock *lock, int64_t 
     if (rondo_lock_release(lock) < 0 && outcome != EXIT_LEASE_LOST)
         complain(0, "cannot release the lock, which lapses by itself: %s", rondo_error());
     return status == GO_ON ? outcome : status;
-}
-
-/* Otherwise a socket could take the number of a closed stderr, and be sent the messages. */
-static void reserve_standard_streams(void)
-{
-    int spare;
-    while ((spare = open("/dev/null", O_RDONLY | O_CLOEXEC)) >= 0 && spare <= STDERR_FILENO)
-        continue;
-    if (spare >= 0)
-        close(spare);
 }
 
 /* A healthy lease always has more than half left, so a quarter leaves time to retry a renewal. */

@@ -13,7 +13,11 @@ static const struct command *const commands[] = {
 #ifdef HAS_CLUSTER
     &lock_command,
 #endif
-    &size_command,  NULL,
+    &size_command,
+#ifdef HAS_CLUSTER
+    &tasks_command,
+#endif
+    NULL,
 };
 
 static int print_help(FILE *out, int status)

@@ -11,7 +11,7 @@ endif
 command_cluster_dep = declare_dependency()
 if rondo_cluster_dep.found()
   command_cluster_dep = declare_dependency(
-    sources: files('descendants.c', 'guard.c', 'lock.c', 'store.c'),
+    sources: files('descendants.c', 'guard.c', 'listing.c', 'lock.c', 'store.c', 'tasks.c'),
     compile_args: '-DHAS_CLUSTER',
     dependencies: cluster_internal_dep,
   )

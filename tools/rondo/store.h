@@ -14,6 +14,12 @@ struct store_operand {
 /* Checks the URL and keeps a copy. A server's is wiped from `argument`, where ps would show it. */
 int take_store_operand(struct store_operand *operand, char *argument);
 
+/* Opening a SQLite file makes a store of it. This refuses one that is not a store already. */
+int check_store_exists(const struct store_operand *operand);
+
+/* Otherwise a socket could take the number of a closed stderr, and be sent the messages. */
+void reserve_standard_streams(void);
+
 /* Starts threads. A server that is down gives no error until the first call. */
 int open_store_operand(struct store_operand *operand);
 

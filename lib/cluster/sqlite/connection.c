@@ -12,7 +12,7 @@
 #define BUSY_STEP RONDO_US(100)
 #define LONGEST_BUSY_WAIT RONDO_MS(2)
 
-static const char *path_of(const char *url)
+const char *rondo__lite_path(const char *url)
 {
     const char *path = url + strlen("sqlite:");
     return strncmp(path, "//", 2) == 0 ? path + 2 : path;
@@ -20,7 +20,7 @@ static const char *path_of(const char *url)
 
 static int check_url(const char *url)
 {
-    const char *path = path_of(url);
+    const char *path = rondo__lite_path(url);
     if (!*path || strcmp(path, ":memory:") == 0 || strncmp(path, "file:", 5) == 0)
         return rondo_fail(-EINVAL,
                           "sqlite: needs the path of a file that the processes share, as in "
@@ -31,11 +31,11 @@ static int check_url(const char *url)
 /* A connection that is made after a chdir() must find the same file. */
 static char *copy_url(const char *url)
 {
-    char *directory = *path_of(url) == '/' ? NULL : getcwd(NULL, 0);
+    char *directory = *rondo__lite_path(url) == '/' ? NULL : getcwd(NULL, 0);
     if (!directory)
         return strdup(url);
     char *copy;
-    int length = asprintf(&copy, "sqlite://%s/%s", directory, path_of(url));
+    int length = asprintf(&copy, "sqlite://%s/%s", directory, rondo__lite_path(url));
     free(directory);
     return length < 0 ? NULL : copy;
 }
@@ -110,12 +110,12 @@ static int connect_to(void **connection, const char *url, int64_t timeout, int64
         return rondo__fail_for_memory();
     lite->deadline = deadline;
     int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX;
-    int error = sqlite3_open_v2(path_of(url), &lite->database, flags, NULL) == SQLITE_OK
+    int error = sqlite3_open_v2(rondo__lite_path(url), &lite->database, flags, NULL) == SQLITE_OK
                     ? prepare_session(lite)
                     : rondo__lite_fail(lite->database);
     if (error) {
         disconnect(lite);
-        return rondo_fail(error, "%s: %s", path_of(url), rondo_error());
+        return rondo_fail(error, "%s: %s", rondo__lite_path(url), rondo_error());
     }
     *connection = lite;
     return 0;

@@ -33,6 +33,9 @@ int rondo__lite_fail(sqlite3 *database);
 int rondo__lite_exec(sqlite3 *database, const char *sql);
 void rondo__lite_forget_statements(struct rondo__lite *lite);
 
+/* Of a URL that starts with sqlite:. */
+const char *rondo__lite_path(const char *url);
+
 /* The store's clock is the host's. */
 int64_t rondo__lite_now(void);
 
