@@ -176,6 +176,16 @@ rondo_store *rondo_store_find(rondo_runtime *rt)
     return store;
 }
 
+rondo_store *rondo_store_find_durable(rondo_runtime *rt)
+{
+    rondo_store *store;
+    for (size_t i = 0; (store = rondo_extension_find(rt, EXTENSION, i)); i++)
+        if (rondo__check_durable(store) == 0)
+            return store;
+    rondo_fail(-ENOENT, "no store that can hold durable tasks is open");
+    return NULL;
+}
+
 /* NULL would mean no lock, and the job would run on every node. */
 rondo_locker *rondo_store_locker(rondo_store *store)
 {

@@ -13,6 +13,7 @@ foreach dep : ops_deps
 endforeach
 
 ops_includes = include_directories('.')
+ops_args = rondo_cluster_dep.found() ? ['-DRONDO__HAS_CLUSTER'] : []
 ops_sources = []
 subdir('http')
 subdir('settings')
@@ -20,6 +21,7 @@ subdir('settings')
 ops_libraries = both_libraries(
   'rondo-ops',
   ops_sources,
+  c_args: ops_args,
   include_directories: [public_includes, ops_includes],
   link_whole: settings_library,
   dependencies: [rondo_dep, rondo_cluster_dep, ops_deps],

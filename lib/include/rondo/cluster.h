@@ -46,6 +46,9 @@ RONDO_API int rondo_store_check_url(const char *url);
 /* The first that the runtime opened, such as that of its settings file; or NULL. */
 RONDO_API rondo_store *rondo_store_find(rondo_runtime *rt);
 
+/* The first of them that can hold durable tasks; or NULL. */
+RONDO_API rondo_store *rondo_store_find_durable(rondo_runtime *rt);
+
 /* For a job's .lock. That of a NULL store makes rondo_schedule() fail. */
 RONDO_API rondo_locker *rondo_store_locker(rondo_store *store);
 

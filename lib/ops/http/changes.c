@@ -9,7 +9,7 @@ static int read_name(const struct rondo__request *request, const char *const *kn
     return error || *name ? error : rondo_fail(-EINVAL, "name is missing: add ?name=NAME");
 }
 
-static struct rondo__reply conclude(const struct rondo__request *request, int error)
+struct rondo__reply rondo__conclude_change(const struct rondo__request *request, int error)
 {
     if (!error)
         return rondo__reply_json(MHD_HTTP_OK, json_pack("{ss}", "status", "done"));
@@ -77,9 +77,9 @@ struct rondo__reply rondo__resize_pool(const struct rondo__request *request)
     rondo_pool_limits limits;
     int error = read_name(request, known, &name);
     if (error || (error = read_limits(request, &limits)))
-        return conclude(request, error);
+        return rondo__conclude_change(request, error);
     rondo_pool *pool = rondo_pool_find(rt, rondo__pool_meant_by(rt, name));
-    return conclude(request, pool ? resize(request, pool, &limits) : -ENOENT);
+    return rondo__conclude_change(request, pool ? resize(request, pool, &limits) : -ENOENT);
 }
 
 static struct rondo__reply change_job(const struct rondo__request *request,
@@ -90,11 +90,11 @@ static struct rondo__reply change_job(const struct rondo__request *request,
     rondo_job *job;
     int error = read_name(request, known, &name);
     if (error || (error = rondo_job_find(request->server->rt, &job, name)))
-        return conclude(request, error);
+        return rondo__conclude_change(request, error);
     error = change(job);
     if (!error)
         rondo__request_log(request, RONDO_LOG_INFO, "%s job \"%s\"", deed, name);
-    struct rondo__reply reply = conclude(request, error);
+    struct rondo__reply reply = rondo__conclude_change(request, error);
     rondo_job_release(job);
     return reply;
 }

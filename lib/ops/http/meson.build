@@ -1,6 +1,8 @@
 ops_sources += files(
   'access.c',
   'changes.c',
+  'durable.c',
+  'errands.c',
   'meters.c',
   'page.c',
   'reply.c',
@@ -26,6 +28,7 @@ page = {
     'plot.js',
     'pools.js',
     'service.js',
+    'tasks.js',
   ],
 }
 page_files = []

@@ -18,18 +18,28 @@ const char *rondo__request_parameter(const struct rondo__request *request, const
     return MHD_lookup_connection_value(request->connection, MHD_GET_ARGUMENT_KIND, name);
 }
 
-int rondo__request_number(const struct rondo__request *request, const char *name, int *number)
+int rondo__request_up_to(const struct rondo__request *request, const char *name, int64_t most,
+                         int64_t *number)
 {
     const char *text = rondo__request_parameter(request, name);
     *number = -1;
     if (!text)
         return 0;
+    errno = 0;
     long long value = strtoll(text, NULL, 10);
-    if (!*text || text[strspn(text, "0123456789")] || value > INT_MAX)
-        return rondo_fail(-EINVAL, "%s is \"%.40s\": use a whole number from 0 to %d", name, text,
-                          INT_MAX);
-    *number = (int)value;
+    if (!*text || text[strspn(text, "0123456789")] || errno || value > most)
+        return rondo_fail(-EINVAL, "%s is \"%.40s\": use a whole number from 0 to %lld", name, text,
+                          (long long)most);
+    *number = value;
     return 0;
+}
+
+int rondo__request_number(const struct rondo__request *request, const char *name, int *number)
+{
+    int64_t wide;
+    int error = rondo__request_up_to(request, name, INT_MAX, &wide);
+    *number = (int)wide;
+    return error;
 }
 
 struct census {

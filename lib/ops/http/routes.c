@@ -3,10 +3,11 @@
 
 #include <string.h>
 
-enum kind {
-    PLAIN,
-    SNAPSHOT, /* its handler gets one */
-    CHANGE,   /* POST, with the token; the others are GET */
+enum trait {
+    PLAIN = 0,
+    SNAPSHOT = 1,   /* its handler gets one */
+    CHANGE = 2,     /* POST, with the token; the others are GET */
+    ASKS_STORE = 4, /* its handler runs on another thread */
 };
 
 static rondo__handler get_links;
@@ -14,7 +15,7 @@ static rondo__handler get_links;
 static const struct route {
     const char *path;     /* a final star stands for anything */
     const char *endpoint; /* its name in the exposure list; NULL if it is always there */
-    enum kind kind;
+    unsigned traits;
     rondo__handler *handler;
 } routes[] = {
     {"/actuator", NULL, PLAIN, get_links},
@@ -35,6 +36,9 @@ static const struct route {
     {"/actuator/rondo/jobs/pause", "rondo", CHANGE, rondo__pause_job},
     {"/actuator/rondo/jobs/resume", "rondo", CHANGE, rondo__resume_job},
     {"/actuator/rondo/jobs/run", "rondo", CHANGE, rondo__run_job},
+    {"/actuator/rondo/tasks", "rondo", SNAPSHOT, rondo__get_task_kinds},
+    {"/actuator/rondo/tasks/failed", "rondo", ASKS_STORE, rondo__get_failed_tasks},
+    {"/actuator/rondo/tasks/retry", "rondo", CHANGE | ASKS_STORE, rondo__retry_task},
 };
 
 #define ROUTES (sizeof routes / sizeof *routes)
@@ -104,7 +108,13 @@ static struct rondo__reply refuse_method(const char *allowed)
         MHD_HTTP_HEADER_ALLOW, allowed);
 }
 
-static struct rondo__reply change(const struct route *route, const struct rondo__request *request)
+static struct rondo__reply handle(const struct route *route, struct rondo__request *request)
+{
+    return route->traits & ASKS_STORE ? rondo__errand_start(request, route->handler)
+                                      : route->handler(request);
+}
+
+static struct rondo__reply change(const struct route *route, struct rondo__request *request)
 {
     if (strcmp(request->method, MHD_HTTP_METHOD_POST) != 0)
         return refuse_method("POST");
@@ -112,7 +122,7 @@ static struct rondo__reply change(const struct route *route, const struct rondo_
         return rondo__reply_error(MHD_HTTP_FORBIDDEN,
                                   "changes are off: start the endpoint with a token");
     if (rondo__request_has_token(request))
-        return route->handler(request);
+        return handle(route, request);
     rondo__request_log(request, RONDO_LOG_WARNING, "was refused %s: wrong or missing token",
                        route->path);
     return rondo__reply_add_header(
@@ -127,8 +137,8 @@ static struct rondo__reply look(const struct route *route, struct rondo__request
         strcmp(request->method, MHD_HTTP_METHOD_HEAD) != 0)
         return refuse_method("GET, HEAD");
     int error =
-        route->kind == SNAPSHOT ? rondo_snapshot_take(request->server->rt, &request->snapshot) : 0;
-    struct rondo__reply reply = error ? rondo__reply_failure(error) : route->handler(request);
+        route->traits & SNAPSHOT ? rondo_snapshot_take(request->server->rt, &request->snapshot) : 0;
+    struct rondo__reply reply = error ? rondo__reply_failure(error) : handle(route, request);
     rondo_snapshot_free(request->snapshot);
     return reply;
 }
@@ -143,5 +153,5 @@ struct rondo__reply rondo__route(struct rondo__request *request)
         return rondo__reply_error(MHD_HTTP_NOT_FOUND,
                                   "no such path, or not exposed: see /actuator");
     request->rest = request->path + strcspn(route->path, "*");
-    return route->kind == CHANGE ? change(route, request) : look(route, request);
+    return route->traits & CHANGE ? change(route, request) : look(route, request);
 }

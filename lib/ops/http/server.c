@@ -76,12 +76,43 @@ static bool has_body(const struct rondo__request *request)
            rondo__request_header(request, MHD_HTTP_HEADER_TRANSFER_ENCODING);
 }
 
-/* Called after the headers, and again after the request. To answer the first call is to close the
- * connection. */
+/* A request's state is NULL at first, then the server, and its errand for as long as it has one. */
+static struct rondo__errand *take_errand(void *server, void **state)
+{
+    struct rondo__errand *errand = *state == server ? NULL : *state;
+    *state = server;
+    return errand;
+}
+
+/* The connection may be closed before its errand's reply has been asked for. */
+static void end_request(void *server, struct MHD_Connection *connection, void **state,
+                        enum MHD_RequestTerminationCode reason)
+{
+    (void)connection, (void)reason;
+    struct rondo__errand *errand = take_errand(server, state);
+    struct MHD_Response *unsent = errand ? rondo__errand_finish(errand).response : NULL;
+    if (unsent)
+        MHD_destroy_response(unsent);
+}
+
+static enum MHD_Result respond(struct rondo__server *server, struct rondo__request *request,
+                               void **state)
+{
+    struct rondo__errand *errand = take_errand(server, state);
+    request->errands = &server->errands;
+    struct rondo__reply reply = errand ? rondo__errand_finish(errand) : rondo__route(request);
+    if (!request->errand)
+        return rondo__reply_send(reply, request->connection);
+    *state = request->errand;
+    return MHD_YES;
+}
+
+/* Called after the headers, again after the request, and once more after an errand. To answer the
+ * first call is to close the connection. */
 static enum MHD_Result answer(void *server, struct MHD_Connection *connection, const char *path,
                               const char *method, const char *version, const char *body,
                               size_t *body_size, // NOLINT(readability-non-const-parameter)
-                              void **called_before)
+                              void **state)
 {
     (void)version, (void)body, (void)body_size;
     struct rondo__request request = {
@@ -90,9 +121,9 @@ static enum MHD_Result answer(void *server, struct MHD_Connection *connection, c
         return rondo__reply_send(rondo__reply_error(MHD_HTTP_CONTENT_TOO_LARGE,
                                                     "no request has a body: use the URL's query"),
                                  connection);
-    if (*called_before)
-        return rondo__reply_send(rondo__route(&request), connection);
-    *called_before = server;
+    if (*state)
+        return respond(server, &request, state);
+    *state = server;
     return MHD_YES;
 }
 
@@ -106,13 +137,14 @@ static int start(void *arg)
 {
     struct rondo__server *server = ((struct launch *)arg)->server;
     const union address *address = ((struct launch *)arg)->address;
-    unsigned flags = MHD_USE_POLL_INTERNAL_THREAD | MHD_USE_ITC |
+    unsigned flags = MHD_USE_POLL_INTERNAL_THREAD | MHD_USE_ITC | MHD_ALLOW_SUSPEND_RESUME |
                      (address->any.sa_family == AF_INET6 ? MHD_USE_DUAL_STACK : 0);
     errno = EIO;
     // clang-format off
     server->daemon = MHD_start_daemon(flags, 0, admit, server, answer, server,
         MHD_OPTION_SOCK_ADDR, &address->any,
         MHD_OPTION_NOTIFY_CONNECTION, count_connection, server,
+        MHD_OPTION_NOTIFY_COMPLETED, end_request, server,
         MHD_OPTION_UNESCAPE_CALLBACK, unescape, NULL,
         MHD_OPTION_CONNECTION_TIMEOUT, IDLE_SECONDS,
         MHD_OPTION_CONNECTION_MEMORY_LIMIT, CONNECTION_MEMORY,
@@ -124,6 +156,7 @@ static int start(void *arg)
 static void stop(void *arg)
 {
     struct rondo__server *server = arg;
+    rondo__errands_close(&server->errands); /* libmicrohttpd aborts if any is still suspended */
     if (server->daemon)
         MHD_stop_daemon(server->daemon);
     explicit_bzero(server->token, sizeof server->token);
@@ -162,6 +195,8 @@ int rondo_http_serve_sized(rondo_runtime *rt, const rondo_http_options *options,
     if (!server)
         return rondo_fail(-ENOMEM, "out of memory for the endpoint");
     server->rt = rt;
+    server->errands = (struct rondo__errands){.lock = PTHREAD_MUTEX_INITIALIZER,
+                                              .one_is_back = PTHREAD_COND_INITIALIZER};
     int bound = 0;
     error = serve(server, &known, &bound);
     if (error)

@@ -1,19 +1,29 @@
-/* What the server, its routes and their handlers share. Handlers run on the server's one thread. */
+/* What the server, its routes and their handlers share. Handlers run on the server's one thread,
+ * but for those that ask a store. */
 #ifndef RONDO_OPS_HTTP_SERVER_H
 #define RONDO_OPS_HTTP_SERVER_H
 
 #include "http/reply.h"
 
 #include <microhttpd.h>
+#include <pthread.h>
 #include <rondo/metrics.h>
 #include <rondo/ops.h>
 
 #define RONDO__LONGEST_TOKEN 1024
 
+struct rondo__errands {
+    pthread_mutex_t lock;
+    pthread_cond_t one_is_back;
+    int count;
+    bool are_closed;
+};
+
 struct rondo__server {
     rondo_runtime *rt;
     struct MHD_Daemon *daemon;
     unsigned connections;
+    struct rondo__errands errands;
     uint64_t exposed; /* a bit for each route */
     bool on_loopback;
     char token[RONDO__LONGEST_TOKEN + 1]; /* "" while changes are off */
@@ -26,6 +36,8 @@ struct rondo__request {
     const char *path;
     const char *rest;         /* of the path, where the route ends in a star */
     rondo_snapshot *snapshot; /* where the route asks for one */
+    struct rondo__errands *errands;
+    struct rondo__errand *errand; /* set if the reply is to come from there */
 };
 
 /* routes.c */
@@ -37,6 +49,8 @@ const char *rondo__request_header(const struct rondo__request *request, const ch
 const char *rondo__request_parameter(const struct rondo__request *request, const char *name);
 /* -1 if it is absent. */
 int rondo__request_number(const struct rondo__request *request, const char *name, int *number);
+int rondo__request_up_to(const struct rondo__request *request, const char *name, int64_t most,
+                         int64_t *number);
 /* Refuses a parameter that comes twice, or is not in `known`, which ends with NULL. */
 int rondo__request_check_parameters(const struct rondo__request *request, const char *const *known);
 void rondo__request_log(const struct rondo__request *request, rondo_log_level level,
@@ -52,6 +66,17 @@ const char *rondo__pool_meant_by(rondo_runtime *rt, const char *name);
 
 typedef struct rondo__reply rondo__handler(const struct rondo__request *request);
 
+/* errands.c. The first sets request->errand and suspends the connection, or else returns a refusal.
+ * The second is for when it has been resumed. The third waits until none is suspended. */
+struct rondo__reply rondo__errand_start(struct rondo__request *request, rondo__handler *handler);
+struct rondo__reply rondo__errand_finish(struct rondo__errand *errand);
+void rondo__errands_close(struct rondo__errands *errands);
+
+/* changes.c: the reply to a change. It logs one that has failed. */
+struct rondo__reply rondo__conclude_change(const struct rondo__request *request, int error);
+
+/* durable.c */
+rondo__handler rondo__get_task_kinds, rondo__get_failed_tasks, rondo__retry_task;
 /* meters.c and tasks.c */
 rondo__handler rondo__get_meter_names, rondo__get_meter, rondo__get_prometheus;
 rondo__handler rondo__get_scheduled_tasks;

@@ -20,7 +20,7 @@ settings_library = static_library(
     'tree.c',
     'values.c',
   ),
-  c_args: rondo_cluster_dep.found() ? ['-DRONDO__HAS_CLUSTER'] : [],
+  c_args: ops_args,
   include_directories: [public_includes, ops_includes],
   dependencies: yaml_dep,
   gnu_symbol_visibility: 'hidden',

@@ -1,4 +1,4 @@
-/* rondo.store, and the jobs that lock in it. Only this file calls librondo-cluster. */
+/* rondo.store, and the jobs that lock in it. */
 #include "settings/settings.h"
 
 #include <rondo/locker.h>

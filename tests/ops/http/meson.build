@@ -15,16 +15,25 @@ cmocka_suites += {
   'ops/http/changes': with_client,
   'ops/http/server': with_client + {'slow': true},
 }
+if rondo_cluster_dep.found()
+  with_stores = declare_dependency(dependencies: [client_dep, stores_dep])
+  cmocka_suites += {'ops/http/durable': with_client + {'library': with_stores}}
+endif
 
 # Debian's Selenium is for Debian's Python, which need not be the first on the PATH.
 python = find_program('/usr/bin/python3', 'python3')
-service = executable('ops-http-service', 'service.c', dependencies: [rondo_ops_dep, jemalloc_dep])
+service = executable(
+  'ops-http-service',
+  'service.c',
+  c_args: ops_args,
+  dependencies: [rondo_ops_dep, rondo_cluster_dep, jemalloc_dep],
+)
 foreach name : ['page', 'prometheus']
   test(
     'ops/http/' + name,
     python,
     args: ['-B', files(name + '.py')],
-    env: {'SERVICE': service.full_path()},
+    env: {'SERVICE': service.full_path(), 'HAS_CLUSTER': rondo_cluster_dep.found() ? '1' : ''},
     depends: service,
     suite: 'slow',
     timeout: 600,

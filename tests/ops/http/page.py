@@ -2,7 +2,11 @@
 
 import os
 import shutil
+import sqlite3
+import tempfile
 import unittest
+from contextlib import closing
+from unittest import mock
 
 from selenium import webdriver
 from selenium.webdriver.chrome.service import Service
@@ -52,9 +56,9 @@ class Page(ShopTest):
     def find(self, selector):
         return self.browser.find_element(By.CSS_SELECTOR, selector)
 
-    def names(self, section):
+    def names(self, section, name="name"):
         script = "return [...document.querySelectorAll(arguments[0])].map(e => e.textContent)"
-        return self.browser.execute_script(script, f'#{section} [data-part="name"]')
+        return self.browser.execute_script(script, f'#{section} [data-part="{name}"]')
 
     def entry(self, section, name):
         place = self.names(section).index(name) + 1
@@ -67,6 +71,22 @@ class Page(ShopTest):
             self.find(f"[name={name}]").send_keys(size)
         part(self.browser, "apply").click()
 
+    def visit_with_store(self, *token):
+        """Returns the store's file, and the element of the failed tasks."""
+        if not os.environ["HAS_CLUSTER"]:
+            self.skipTest("built without librondo-cluster")
+        directory = tempfile.TemporaryDirectory()
+        self.addCleanup(directory.cleanup)
+        path = f"{directory.name}/shop.db"
+        with mock.patch.dict(os.environ, SHOP_STORE=f"sqlite:{path}"):
+            self.visit(0, 0, *token)
+        failed = self.find("#failed-tasks")
+        self.eventually(lambda: part(failed, "pages").is_displayed())
+        return path, failed
+
+    def failed_ids(self):
+        return [int(number) for number in self.names("failed-tasks", "id")]
+
     def test_plots_move_and_the_browser_has_no_complaint(self):
         self.visit(0, 0)
         plots = self.entry("pools", "mail").find_elements(By.TAG_NAME, "figure")
@@ -76,6 +96,7 @@ class Page(ShopTest):
         self.eventually(lambda: text(plots[2], "first-value") != "0")
         self.assertEqual(text(self.entry("jobs", "fetch-rates"), "schedule"), "5 min after each run")
         self.assertRegex(text(self.entry("jobs", "reconcile"), "next-time"), r"-(02-2[89]|03-01) ")
+        self.assertFalse(self.find("#tasks").is_displayed())
         self.assertEqual(self.complaints(), [])
 
     def test_names_and_failures_stay_text(self):
@@ -140,6 +161,38 @@ class Page(ShopTest):
         self.eventually(lambda: self.names("jobs") == ["report-9999"])
         self.assertEqual(self.names("pools"), ["tenant-99"])
         self.assertEqual(self.complaints(), [])
+
+    def test_durable_tasks_are_counted_and_stay_text(self):
+        _, failed = self.visit_with_store()
+        self.assertEqual(self.names("tasks"), [AWKWARD_NAME, "notify"])
+        self.eventually(lambda: self.names("tasks", "failed") == ["1", "20"])
+        self.assertEqual(self.names("tasks", "backlog"), ["0", "3"])
+        shown = [text(failed, name) for name in ("kind", "key", "error")]
+        self.assertEqual(shown, [AWKWARD_NAME, "<b>k\ufffd", "<b>no</b> caf\ufffd"])
+        self.assertEqual(self.browser.find_elements(By.CSS_SELECTOR, "main img, td b"), [])
+        self.assertFalse(part(failed, "retry").is_displayed())
+        self.assertEqual(self.complaints(), [])
+
+    def test_a_failed_task_on_the_last_page_is_retried_with_the_token(self):
+        _, failed = self.visit_with_store("secret")
+        part(failed, "next").click()
+        self.eventually(lambda: self.failed_ids() == [21])
+        part(failed, "retry").click()
+        self.eventually(lambda: "token" in self.find("#notice").text)
+        self.find("#notice").click()
+        self.find("#token").send_keys("secret")
+        part(failed, "retry").click()
+        self.eventually(lambda: self.failed_ids() == list(range(1, 21)))
+        self.assertFalse(part(failed, "pages").is_displayed())
+
+    def test_it_shows_a_store_in_trouble_and_its_recovery(self):
+        path, failed = self.visit_with_store()
+        with closing(sqlite3.connect(path, timeout=60, isolation_level=None)) as store:
+            store.execute("ALTER TABLE rondo_task RENAME TO elsewhere")
+            self.eventually(lambda: "no such table" in text(failed, "trouble"))
+            self.assertEqual(text(self.browser, "health"), "Up")
+            store.execute("ALTER TABLE elsewhere RENAME TO rondo_task")
+        self.eventually(lambda: text(failed, "trouble") == "")
 
     def test_it_shows_when_the_service_has_gone(self):
         self.visit(0, 0)

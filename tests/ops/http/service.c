@@ -1,7 +1,10 @@
 /* A small shop for the tests that use real programs. It prints its port, and serves until its input
  * ends.
  *
- *     ops-http-service POOLS JOBS [TOKEN]    with that many idle pools and jobs beside its own */
+ *     ops-http-service POOLS JOBS [TOKEN]    with that many idle pools and jobs beside its own
+ *
+ * With a URL in SHOP_STORE, it has durable tasks there. */
+#include <rondo/cluster.h>
 #include <rondo/ops.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -76,6 +79,35 @@ static void add_idle_ones(long pools, long jobs)
     }
 }
 
+#ifdef RONDO__HAS_CLUSTER
+/* Only a retry succeeds. */
+static int notify(const void *payload, size_t size, void *arg)
+{
+    static bool was_tried[256];
+    (void)size, (void)arg;
+    unsigned char number = *(const unsigned char *)payload;
+    if (__atomic_exchange_n(&was_tried[number], true, __ATOMIC_SEQ_CST))
+        return 0;
+    return number ? fail(NULL) : fail_awkwardly(NULL);
+}
+
+static void add_tasks(const char *url)
+{
+    rondo_store *store;
+    must(rondo_store_open(rt, &store, url));
+    for (unsigned char i = 0; i < 24; i++) {
+        rondo_durable_task task = {i ? "notify" : AWKWARD_NAME, &i, 1,
+                                   .delay = i < 21 ? 0 : RONDO_S(3600),
+                                   .key = i ? NULL : "<b>k\xff"};
+        must(rondo_durable_put_batch(store, &task, 1, NULL));
+        if (i < 2)
+            must(rondo_durable_serve(
+                store,
+                &(rondo_durable_options){.kind = task.kind, .fn = notify, .retry.attempts = 1}));
+    }
+}
+#endif
+
 int main(int argc, char **argv)
 {
     if (argc < 3)
@@ -84,6 +116,11 @@ int main(int argc, char **argv)
     must(rondo_open(&rt, NULL));
     open_shop();
     add_idle_ones(strtol(argv[1], NULL, 10), strtol(argv[2], NULL, 10));
+#ifdef RONDO__HAS_CLUSTER
+    const char *url = getenv("SHOP_STORE");
+    if (url)
+        add_tasks(url);
+#endif
     must(rondo_http_serve(rt, &(rondo_http_options){.token = argv[3]}, &port));
     printf("%d\n", port);
     fflush(stdout);

@@ -3,6 +3,7 @@ import { find } from "./dom.js";
 import { jobsSection } from "./jobs.js";
 import { poolsSection } from "./pools.js";
 import { serviceSection } from "./service.js";
+import { failedTasksSection, tasksSection } from "./tasks.js";
 
 const INTERVAL_MS = 1000;
 
@@ -12,7 +13,13 @@ const INTERVAL_MS = 1000;
  */
 
 /** @type {Record<string, Section>} by the element's id */
-const SECTIONS = { service: serviceSection, pools: poolsSection, jobs: jobsSection };
+const SECTIONS = {
+  "service": serviceSection,
+  "pools": poolsSection,
+  "jobs": jobsSection,
+  "tasks": tasksSection,
+  "failed-tasks": failedTasksSection,
+};
 
 /** @type {(element: HTMLElement, refresh: () => Promise<void>) => Promise<void>} */
 async function keepFresh(element, refresh) {
