@@ -54,7 +54,7 @@ DURABLE_TEST(a_key_drops_duplicates_of_its_kind_before_and_after_the_run)
 {
     rondo_durable_task *tasks = numbered(KIND, 3, sizeof(int));
     tasks[0].key = tasks[2].key = "a";
-    size_t added;
+    size_t added = 0;
     assert_ok(rondo_durable_put_batch(store(), tasks, 3, &added));
     assert_int_equal(added, 2);
     assert_int_equal(put(3, .key = "a"), 0);
@@ -160,7 +160,7 @@ DURABLE_TEST(a_task_exists_exactly_if_the_callers_transaction_commits)
     assert_true(own_run(own, "BEGIN"));
     assert_ok(own_put(own, store(), tasks + 3, 1, NULL));
     assert_true(own_run(own, "ROLLBACK; BEGIN"));
-    size_t added;
+    size_t added = 0;
     assert_ok(own_put(own, store(), tasks, 2, &added));
     assert_int_equal(added, 2);
     give_it_a_moment();
