@@ -9,10 +9,10 @@ static struct diary *minutely_node(void)
     return share(node_at(JUST_AFTER, 0), .cron = EACH_MINUTE);
 }
 
-static void advance_both(struct diary *first, struct diary *second, int64_t duration)
+static void advance_both(struct diary *sooner, struct diary *later, int64_t duration)
 {
-    advance_node(first, duration);
-    advance_node(second, duration);
+    advance_node(sooner, duration);
+    advance_node(later, duration);
 }
 
 STORE_TEST(each_cron_occurrence_runs_on_whichever_node_comes_first)

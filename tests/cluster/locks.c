@@ -139,7 +139,10 @@ static bool is_stored_as(const char *name)
 
 static const char *repeat(const char *part, int times)
 {
-    return times ? text("%s%s", part, repeat(part, times - 1)) : "";
+    const char *whole = "";
+    while (times-- > 0)
+        whole = text("%s%s", whole, part);
+    return whole;
 }
 
 STORE_TEST(odd_names_stay_text)
