@@ -131,6 +131,8 @@ STORE_TEST(holders_are_told_when_their_lock_is_gone_and_leave_the_successor_alon
 
 STORE_TEST(holders_are_told_before_their_lease_ends_when_the_store_is_silent)
 {
+    if (store_kind() != REDIS)
+        leave_to_the_slow_suite();
     struct holders all = start_holders();
     tell_server("freeze");
     int64_t frozen = rondo_now();

@@ -45,7 +45,7 @@ cmocka_suites += {
   'cluster/jobs': on_stores,
   'cluster/leases': on_stores + {'slow': true},
   'cluster/locks': on_stores,
-  'cluster/outages': on_stores,
+  'cluster/outages': on_stores + {'slow': true},
   'cluster/proof': on_stores + {'library': proof_dep, 'slow': true},
   'cluster/urls': on_stores + {'library': urls_dep, 'slow': true},
 }

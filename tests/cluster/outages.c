@@ -68,6 +68,7 @@ SERVER_TEST(a_crash_loses_no_lock_and_fails_no_later_call)
 
 SERVER_TEST(a_release_that_fails_is_tried_again)
 {
+    leave_to_the_slow_suite();
     rondo_store *store = open_store(runtime());
     rondo_lock *lock = hold(store, .name = "a", .at_most_for = RONDO_S(6));
     uint64_t fence = rondo_lock_fence(lock);
@@ -122,6 +123,8 @@ static rondo_job **schedule_many(rondo_store *store, atomic_int *runs)
 /* No call times out here, so the workers that come back are those that gave up their turn. */
 STORE_TEST(many_jobs_on_a_frozen_store_hold_up_no_other_job_or_timer)
 {
+    if (store_kind() == POSTGRESQL)
+        leave_to_the_slow_suite();
     rondo_store *store = open_with_timeout(HOUR);
     atomic_int *runs = new_counter();
     tell_server("freeze");
@@ -156,6 +159,7 @@ static int acquire_patiently(void *store)
 /* The first call's turn passes to the patient one, which could take the third along. */
 TEST_ON(SQLITE, a_call_keeps_its_time_limit_beside_one_that_would_share_its_commit)
 {
+    leave_to_the_slow_suite();
     rondo_store *store = open_with_timeout(HOUR);
     tell_server("freeze");
     struct background *first = in_background(acquire_briefly, store);

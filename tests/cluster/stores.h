@@ -60,6 +60,9 @@ enum store_kind store_kind(void);
 const char *store_url(void);
 rondo_store *open_store(rondo_runtime *rt);
 
+/* For a test that spends long waiting: skips it, except in the suite "slow". */
+#define leave_to_the_slow_suite() (quick_or_slow(true, false) ? skip() : (void)0)
+
 /* "stop", "kill", "start", "restart", "freeze" or "thaw". Data outlives them all. SQLite has no
  * server, so there another connection holds the file's write lock meanwhile. */
 void tell_server(const char *order);
