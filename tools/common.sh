@@ -63,7 +63,7 @@ need_ops_packages() {
 }
 
 need_cluster_packages() {
-    need libpq-dev libhiredis-dev libsqlite3-dev "$@"
+    need libpq-dev libhiredis-dev libsqlite3-dev
 }
 
 # For tests/cluster/server. Installing PostgreSQL would create a cluster and start it, so it is only
