@@ -31,9 +31,9 @@ static int call(const struct rondo__service *service, enum rondo__operation oper
                                                    .only_reads = only_reads});
 }
 
-static void look_soon(struct rondo__service *service)
+static void look_within(struct rondo__service *service, int64_t time)
 {
-    service->look_time = rondo__least(service->look_time, rondo_now() + LOOK_SOON);
+    service->look_time = rondo__least(service->look_time, rondo_now() + time);
 }
 
 static int update_pace(struct rondo__pace *pace, int more)
@@ -59,7 +59,7 @@ static void let_go(struct rondo__service *service, struct rondo__row *row)
     if (state == RONDO__SUSPECT || row->numbers[RONDO__CRASHES] > 0)
         service->has_due[RONDO__SUSPECT] = true;
     if (state == RONDO__WAITING)
-        look_soon(service);
+        look_within(service, LOOK_SOON);
     rondo__row_free(row);
 }
 
@@ -173,7 +173,7 @@ static int take(struct rondo__service *service, enum rondo__task_state state, in
     bool is_full = request.rows.count == limit || request.rows.payload_bytes >= RONDO__TAKE_BYTES;
     service->has_due[state] = is_full || request.from != 0;
     if (!is_full)
-        look_soon(service);
+        look_within(service, LOOK_SOON);
     if (state == RONDO__WAITING)
         service->cursor =
             is_full && request.rows.first ? request.rows.first->numbers[RONDO__RUN_AT] : 0;
@@ -218,8 +218,16 @@ static int prune(struct rondo__service *service, struct rondo__kind_request *req
 {
     int error = call(service, RONDO__PRUNE, request);
     if (!error && request->pruned == RONDO__PRUNE_BATCH)
-        service->look_time = rondo_now() + PRUNE_PAUSE;
+        look_within(service, PRUNE_PAUSE);
     return error;
+}
+
+/* The same for every kind, so that one wake serves them all. */
+static int64_t next_regular_look(const struct rondo__service *service)
+{
+    bool is_told = service->store->address.driver->operations[RONDO__LISTEN];
+    int64_t interval = is_told ? LOOK_INTERVAL : LOOK_SOON;
+    return (rondo_now() / interval + 1) * interval;
 }
 
 static int look(struct rondo__service *service)
@@ -228,17 +236,15 @@ static int look(struct rondo__service *service)
     int error = call(service, RONDO__LOOK, &request);
     if (error)
         return error;
-    int64_t wait =
-        service->store->address.driver->operations[RONDO__LISTEN] ? LOOK_INTERVAL : LOOK_SOON;
+    service->look_time = next_regular_look(service);
     for (size_t state = 0; state < RONDO__GIVEN_UP; state++) {
         service->has_due[state] = request.due_in[state] <= 0;
         if (request.due_in[state] > 0 && state != RONDO__FINISHED)
-            wait = rondo__least(wait, RONDO_US(request.due_in[state]));
+            look_within(service, RONDO_US(request.due_in[state]));
     }
     int64_t first = rondo__least(request.due_in[RONDO__WAITING], request.due_in[RONDO__SUSPECT]);
     atomic_store(&service->oldest_age, rondo__most(-first, 0));
     service->cursor = 0;
-    service->look_time = rondo_now() + wait;
     return service->has_due[RONDO__FINISHED] ? prune(service, &request) : 0;
 }
 

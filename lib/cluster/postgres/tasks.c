@@ -9,22 +9,26 @@
 #define CHANNEL "rondo_task"
 
 /* clang-format off */
+#define ADD(condition) \
+    " added AS (" \
+    "  INSERT INTO rondo_task (kind, payload, key, context, run_at, put_at)" \
+    "  SELECT convert_from(kind, 'UTF8'), payload, key, $1, " NOW " + delay, " NOW \
+    "  FROM unnest($2, $3, $4, $5) AS given (kind, payload, key, delay) " condition \
+    "  ON CONFLICT DO NOTHING RETURNING kind" \
+    ") SELECT count(*), pg_notify('" CHANNEL "', kind) FROM added GROUP BY kind"
+
+static const char put_sql[] = "WITH" ADD("");
+
 /* The ORDER BY leaves the planner no index but that of the keys, and the count makes the DELETE
  * come first. */
-static const char put_sql[] =
+static const char put_with_keys_sql[] =
     "WITH expired AS ("
     "  DELETE FROM rondo_task WHERE id = ANY (ARRAY (SELECT ("
     "      SELECT CASE WHEN state = 2 AND run_at <= " NOW " THEN id END FROM rondo_task"
     "      WHERE kind = convert_from(given.kind, 'UTF8') COLLATE \"C\""
     "        AND key BETWEEN given.key AND given.key ORDER BY key LIMIT 1"
     "    ) FROM unnest($2, $4) AS given (kind, key) WHERE key IS NOT NULL)) RETURNING 1"
-    "), added AS ("
-    "  INSERT INTO rondo_task (kind, payload, key, context, run_at, put_at)"
-    "  SELECT convert_from(kind, 'UTF8'), payload, key, $1, " NOW " + delay, " NOW
-    "  FROM unnest($2, $3, $4, $5) AS given (kind, payload, key, delay)"
-    "  WHERE (SELECT count(*) FROM expired) >= 0"
-    "  ON CONFLICT DO NOTHING RETURNING kind"
-    ") SELECT count(*), pg_notify('" CHANNEL "', kind) FROM added GROUP BY kind";
+    ")," ADD("WHERE (SELECT count(*) FROM expired) >= 0");
 
 static const char take_sql[] =
     "WITH locked AS ("
@@ -86,6 +90,14 @@ static const char retry_sql[] =
 static const char delete_sql[] = "DELETE FROM rondo_task WHERE id = $1 RETURNING 1";
 /* clang-format on */
 
+static const char *sql_for(const struct rondo__put_request *put)
+{
+    for (size_t i = 0; i < put->count; i++)
+        if (put->tasks[i].key)
+            return put_with_keys_sql;
+    return put_sql;
+}
+
 static int put_with(struct rondo__pg *pg, PGconn *callers, struct rondo__put_request *put,
                     int64_t deadline)
 {
@@ -110,8 +122,8 @@ static int put_with(struct rondo__pg *pg, PGconn *callers, struct rondo__put_req
     PGresult *result = NULL;
     int error = rondo__pg_add_arrays(&parameters, arrays, ARRAYS);
     if (!error)
-        error = pg ? rondo__pg_run(pg, put_sql, &parameters, &result, deadline)
-                   : rondo__pg_run_on(callers, put_sql, &parameters, &result);
+        error = pg ? rondo__pg_run(pg, sql_for(put), &parameters, &result, deadline)
+                   : rondo__pg_run_on(callers, sql_for(put), &parameters, &result);
     rondo__pg_arrays_free(arrays, ARRAYS);
     put->added = 0;
     for (int row = 0; row < PQntuples(result); row++)

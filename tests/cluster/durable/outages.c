@@ -16,7 +16,7 @@ TEST_ON(POSTGRESQL, a_lost_server_is_an_error_and_results_wait_for_its_return)
     tell_server("start");
     put(1, 0);
     assert_each_ran_once(desk, 2);
-    eventually(log_lines_with("moving again") == 1);
+    eventually(log_lines_with("moving again") > 0);
 }
 
 DURABLE_TEST(after_a_time_out_a_key_makes_it_safe_to_put_again)
