@@ -69,6 +69,20 @@ void rondo__free(void *memory, size_t size)
         free(memory);
 }
 
+void *rondo__grow(void *array, size_t *capacity, size_t needed, size_t element_size)
+{
+    if (needed <= *capacity)
+        return array;
+    void *larger = rondo__alloc(2 * needed * element_size);
+    if (!larger)
+        return NULL;
+    if (array)
+        memcpy(larger, array, *capacity * element_size);
+    rondo__free(array, *capacity * element_size);
+    *capacity = 2 * needed;
+    return larger;
+}
+
 char *rondo__copy_text(const char *text)
 {
     size_t size = strlen(text) + 1;

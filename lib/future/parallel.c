@@ -33,18 +33,11 @@ static void free_loop(void *arg)
 
 static bool make_room(struct loop *loop)
 {
-    if (loop->result.failure_count < loop->capacity)
-        return true;
-    size_t capacity = loop->capacity ? 2 * loop->capacity : 4;
-    rondo_chunk_failure *larger = rondo__alloc(capacity * sizeof *larger);
-    if (!larger)
-        return false;
-    if (loop->failures)
-        memcpy(larger, loop->failures, loop->capacity * sizeof *larger);
-    rondo__free(loop->failures, loop->capacity * sizeof *larger);
-    loop->result.failures = loop->failures = larger;
-    loop->capacity = capacity;
-    return true;
+    rondo_chunk_failure *failures = rondo__grow(loop->failures, &loop->capacity,
+                                                loop->result.failure_count + 1, sizeof *failures);
+    if (failures)
+        loop->result.failures = loop->failures = failures;
+    return failures != NULL;
 }
 
 static void list_failure(struct loop *loop, rondo_chunk_failure failure)

@@ -47,18 +47,11 @@ static struct rondo__added_meter *find_or_add(rondo_snapshot *snapshot, const ro
 
 static bool make_room(struct rondo__added_meter *added)
 {
-    if (added->count < added->capacity)
-        return true;
-    size_t capacity = 2 * added->capacity + 4;
-    rondo_series *larger = rondo__alloc(capacity * sizeof *larger);
-    if (!larger)
-        return false;
-    if (added->series)
-        memcpy(larger, added->series, added->count * sizeof *larger);
-    rondo__free(added->series, added->capacity * sizeof *larger);
-    added->series = larger;
-    added->capacity = capacity;
-    return true;
+    rondo_series *series =
+        rondo__grow(added->series, &added->capacity, added->count + 1, sizeof *series);
+    if (series)
+        added->series = series;
+    return series != NULL;
 }
 
 static bool fits_in_a_line(const rondo_meter *meter, const struct rondo_tag *first,

@@ -1,20 +1,11 @@
 #include "reactor/epoll_watches.h"
 
-#include "base/clock.h"
 #include "base/memory.h"
 #include "reactor/ops.h"
 
 #include <fcntl.h>
 #include <poll.h>
-#include <string.h>
 #include <sys/epoll.h>
-
-#define SMALLEST_TABLE 64
-
-static size_t table_size(size_t count)
-{
-    return count * sizeof(void *);
-}
 
 static int make_room_for(struct rondo__reactor *reactor, int fd)
 {
@@ -22,15 +13,11 @@ static int make_room_for(struct rondo__reactor *reactor, int fd)
         return 0;
     if (fcntl(fd, F_GETFD) < 0) /* or a wild number would take gigabytes */
         return -EBADF;
-    size_t count = (size_t)rondo__max(2 * (int64_t)fd, SMALLEST_TABLE);
-    struct rondo__io **larger = rondo__alloc(table_size(count));
+    void *larger =
+        rondo__grow(reactor->watches, &reactor->watch_count, (size_t)fd + 1, sizeof(void *));
     if (!larger)
         return -ENOMEM;
-    if (reactor->watches)
-        memcpy(larger, reactor->watches, table_size(reactor->watch_count));
-    rondo__watches_destroy(reactor);
     reactor->watches = larger;
-    reactor->watch_count = count;
     return 0;
 }
 
@@ -100,5 +87,5 @@ void rondo__watches_notify(struct rondo__reactor *reactor, int fd, int events)
 
 void rondo__watches_destroy(struct rondo__reactor *reactor)
 {
-    rondo__free(reactor->watches, table_size(reactor->watch_count));
+    rondo__free(reactor->watches, reactor->watch_count * sizeof(void *));
 }
