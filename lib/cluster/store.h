@@ -25,6 +25,7 @@ struct rondo_store {
     struct rondo__leases leases;
     struct rondo__dispatcher dispatcher;
     atomic_bool was_reached;
+    atomic_int putters;
     char host_name[65];
 };
 

@@ -72,9 +72,11 @@ static int put_on(rondo_store *store, const struct rondo__driver *driver, void *
 
 static int put(rondo_store *store, struct rondo__put_request *request)
 {
+    request->has_company = atomic_fetch_add(&store->putters, 1) > 0;
     int error =
         rondo__store_call(store, RONDO__FOR_CALLERS,
                           &(struct rondo__call){.operation = RONDO__PUT, .request = request});
+    atomic_fetch_sub(&store->putters, 1);
     for (size_t i = 0;
          i < request->count && !error && !store->address.driver->operations[RONDO__LISTEN]; i++)
         if (i == 0 || request->tasks[i].kind != request->tasks[i - 1].kind)

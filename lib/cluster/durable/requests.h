@@ -83,6 +83,7 @@ struct rondo__put_request {
     const rondo_durable_task *tasks; /* no payload is NULL, and delays are nanoseconds */
     size_t count;
     struct rondo__bytes context;
+    bool has_company; /* other threads are putting too */
     size_t added;
 };
 

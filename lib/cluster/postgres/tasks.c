@@ -15,7 +15,9 @@
     "  SELECT convert_from(kind, 'UTF8'), payload, key, $1, " NOW " + delay, " NOW \
     "  FROM unnest($2, $3, $4, $5) AS given (kind, payload, key, delay) " condition \
     "  ON CONFLICT DO NOTHING RETURNING kind" \
-    ") SELECT count(*), pg_notify('" CHANNEL "', kind) FROM added GROUP BY kind"
+    ") SELECT count(*), CASE $6 WHEN 0 THEN pg_notify('" CHANNEL "', kind) END FROM added GROUP BY kind"
+
+static const char announce_sql[] = "SELECT pg_notify('" CHANNEL "', $1)";
 
 static const char put_sql[] = "WITH" ADD("");
 
@@ -98,6 +100,16 @@ static const char *sql_for(const struct rondo__put_request *put)
     return put_sql;
 }
 
+/* A commit that notifies holds a lock of the whole server's while it waits for the disk, so no two
+ * share a flush. A put among others therefore notifies afterwards, in a commit that has nothing to
+ * flush. If that fails, the task is in all the same, and is found at the next look. */
+static void announce(struct rondo__pg *pg, const char *kind, int64_t deadline)
+{
+    struct rondo__pg_parameters parameters = {0};
+    rondo__pg_add_text(&parameters, kind);
+    rondo__pg_run(pg, announce_sql, &parameters, NULL, deadline);
+}
+
 static int put_with(struct rondo__pg *pg, PGconn *callers, struct rondo__put_request *put,
                     int64_t deadline)
 {
@@ -121,6 +133,8 @@ static int put_with(struct rondo__pg *pg, PGconn *callers, struct rondo__put_req
     rondo__pg_add(&parameters, RONDO__PG_BYTEA, put->context.data, put->context.size);
     PGresult *result = NULL;
     int error = rondo__pg_add_arrays(&parameters, arrays, ARRAYS);
+    bool announces_later = put->has_company && put->count == 1;
+    rondo__pg_add_number(&parameters, announces_later);
     if (!error)
         error = pg ? rondo__pg_run(pg, sql_for(put), &parameters, &result, deadline)
                    : rondo__pg_run_on(callers, sql_for(put), &parameters, &result);
@@ -129,6 +143,8 @@ static int put_with(struct rondo__pg *pg, PGconn *callers, struct rondo__put_req
     for (int row = 0; row < PQntuples(result); row++)
         put->added += (size_t)rondo__pg_number(result, row, 0);
     PQclear(result);
+    if (announces_later && put->added > 0)
+        announce(pg, put->tasks->kind, deadline);
     return error;
 }
 

@@ -1,6 +1,9 @@
 /* What goes into a store, and what is refused. */
 #include "cluster/durable/desk.h"
 
+#include <libpq-fe.h>
+#include <pthread.h>
+
 static int compare_bytes(const void *payload, size_t size, struct desk *desk)
 {
     bool is_sound = (uintptr_t)payload % _Alignof(max_align_t) == 0 &&
@@ -193,4 +196,38 @@ TEST_ON(REDIS, durable_tasks_are_refused)
     assert_fails(rondo_durable_list(store(), NULL), -ENOTSUP, words);
     assert_fails(rondo_durable_retry(store(), 1), -ENOTSUP, words);
     assert_fails(rondo_durable_delete(store(), 1), -ENOTSUP, words);
+}
+
+static void *put_ten(void *store)
+{
+    for (int i = 0; i < 10; i++)
+        if (rondo_durable_put(store, KIND, NULL, 0) < 0)
+            return store;
+    return NULL;
+}
+
+static int count_news(PGconn *listener, int *count)
+{
+    PQconsumeInput(listener);
+    for (PGnotify *news; (news = PQnotifies(listener)); PQfreemem(news))
+        *count += strcmp(news->extra, KIND) == 0;
+    return *count;
+}
+
+TEST_ON(POSTGRESQL, puts_that_overlap_are_each_announced)
+{
+    pthread_t threads[8];
+    PGconn *listener = PQconnectdb(store_url());
+    PQclear(PQexec(listener, "LISTEN rondo_task"));
+    for (int i = 0; i < COUNT(threads); i++)
+        assert_ok(pthread_create(&threads[i], NULL, put_ten, store()));
+    for (int i = 0; i < COUNT(threads); i++) {
+        void *failure;
+        pthread_join(threads[i], &failure);
+        assert_null(failure);
+    }
+    int count = 0;
+    eventually(count_news(listener, &count) == 10 * COUNT(threads));
+    PQfinish(listener);
+    assert_int_equal(rows_where("state = 0"), count);
 }
