@@ -7,12 +7,6 @@
 #define TASKS "/actuator/rondo/tasks"
 #define retry(query) post(text_of(TASKS "/retry?%s", query), .header = AUTHORIZED)
 
-#define DURABLE_TEST(sentence)                                                                     \
-    static void sentence(void);                                                                    \
-    RUN_ON(SQLITE, sentence)                                                                       \
-    RUN_ON(POSTGRESQL, sentence)                                                                   \
-    static void sentence(void)
-
 static atomic_bool is_mended;
 static atomic_int successes;
 
