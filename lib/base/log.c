@@ -26,14 +26,23 @@ bool rondo__throttle_admit(struct rondo__throttle *throttle, int64_t now, int64_
     return true;
 }
 
+/* The controls of ASCII, and the 32 after it as UTF-8 has them. */
+static size_t length_of_control(const unsigned char *text)
+{
+    if (text[0] == 0xc2 && text[1] >= 0x80 && text[1] < 0xa0)
+        return 2;
+    return text[0] < ' ' || text[0] == 0x7f;
+}
+
 /* Users' text must not start a line of its own, or steer a terminal. */
 static void escape_controls(char *line, size_t size, const char *text)
 {
     size_t length = 0;
-    for (; *text && length + sizeof "\\xff" <= size; text++) {
-        unsigned char byte = (unsigned char)*text;
-        if (byte < ' ' || byte == 0x7f)
-            length += (size_t)snprintf(line + length, size - length, "\\x%02x", byte);
+    for (size_t to_escape = 0; *text && length + sizeof "\\xff" <= size; text++) {
+        to_escape = to_escape > 1 ? to_escape - 1 : length_of_control((const unsigned char *)text);
+        if (to_escape)
+            length +=
+                (size_t)snprintf(line + length, size - length, "\\x%02x", (unsigned char)*text);
         else
             line[length++] = *text;
     }

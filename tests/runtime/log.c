@@ -1,6 +1,7 @@
 /* What the library says when the program has set no handlers, and where it says it. */
 #include "support/test.h"
 
+#include <rondo/extend.h>
 #include <sys/mman.h>
 
 /* The standard output and error, redirected into memory. */
@@ -140,4 +141,12 @@ TEST(without_a_drop_callback_drops_are_logged_at_most_once_a_second)
     assert_contains(output, "rondo: warning: pool \"mail\"");
     assert_in_range(occurrences(output, "at its deadline"), 1,
                     1 + (rondo_now() - start) / RONDO_S(1));
+}
+
+TEST(controls_beyond_ascii_are_escaped_and_their_neighbours_are_not)
+{
+    rondo_log(runtime(), RONDO_LOG_INFO,
+              "a\xc2\x9b"
+              "2J \xc2\xa0 \xe2\x80\x9b");
+    assert_int_equal(log_lines_with("a\\xc2\\x9b2J \xc2\xa0 \xe2\x80\x9b"), 1);
 }
