@@ -53,13 +53,25 @@ static bool is_inevitable(const rondo_future *future)
     return future->form == RONDO__WHEN_COMPLETE;
 }
 
+static bool cancel_requested(const struct rondo__task *task)
+{
+    return atomic_load(&future_of(task)->state) & RONDO__STOP;
+}
+
+static void record_failure(rondo_future *future, struct rondo__local *thread, int code)
+{
+    rondo__future_note_failure(future, rondo__failure_text(thread, code));
+    if (code == -ECANCELED && cancel_requested(&future->task))
+        atomic_fetch_or(&future->state, RONDO__SEEN); /* it did as it was asked */
+}
+
 /* Within the task's context. A drop has been reported already, or was asked for. */
 static void record_result(rondo_future *future, struct rondo__runner *runner, rondo_outcome outcome,
                           int code)
 {
     future->code = code;
     if (unlikely(outcome == RONDO_FAILED))
-        rondo__future_note_failure(future, rondo__failure_text(runner->thread, code));
+        record_failure(future, runner->thread, code);
     else if (unlikely(outcome != RONDO_COMPLETED) && is_inevitable(future))
         future->task.fn(future->task.arg);
     else if (unlikely(outcome != RONDO_COMPLETED))
@@ -94,11 +106,6 @@ static void end(struct rondo__task *task, struct rondo__runner *runner, rondo_ou
     else
         rondo__step_finish(future);
     rondo_future_release(future);
-}
-
-static bool cancel_requested(const struct rondo__task *task)
-{
-    return atomic_load(&future_of(task)->state) & RONDO__STOP;
 }
 
 const struct rondo__task_kind rondo__async_kind = {

@@ -106,6 +106,32 @@ TEST(a_broken_promise_is_reported_and_drops_are_not)
     assert_int_equal(failure_report(0).code, -EPIPE);
 }
 
+static int stop_when_asked(void *starts)
+{
+    return run_until_cancelled(starts) < 0 ? -ECANCELED : 0;
+}
+
+static void cancel_once_running(rondo_pool *pool, rondo_fn fn)
+{
+    atomic_int *starts = new_counter();
+    rondo_future *future = start(pool, .fn = fn, .arg = starts);
+    eventually(*starts == 1);
+    assert_int_equal(rondo_future_cancel(future), -EINPROGRESS);
+    let_go(future);
+}
+
+TEST(nor_is_a_task_that_obeys_a_cancel_though_any_other_failure_of_it_is)
+{
+    rondo_pool *pool = new_pool(.core_size = 1);
+    cancel_once_running(pool, stop_when_asked);
+    cancel_once_running(pool, run_until_cancelled);
+    let_go(start_probe(pool, failing_probe(-ECANCELED)));
+    close_runtime();
+    assert_int_equal(failures_reported(), 2);
+    assert_int_equal(failure_report(0).code, -EINTR);
+    assert_true(failure_report(1).fn == probe_run);
+}
+
 #define assert_invalid(call, words) assert_fails(call, -EINVAL, words)
 #define try_async(pool, ...) rondo_async_with(pool, NULL, &(rondo_async_options){__VA_ARGS__})
 
