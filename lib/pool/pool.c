@@ -266,10 +266,26 @@ static bool log_if_running(rondo_pool *pool, struct rondo__worker *worker)
     return true;
 }
 
-void rondo__pool_log_running(rondo_pool *pool)
+static int64_t count_unfinished(rondo_pool *pool)
 {
     uint64_t ended = rondo__pool_ended(pool);
-    int64_t running = (int64_t)(rondo__pool_accepted(pool) - ended);
+    return (int64_t)(rondo__pool_accepted(pool) - ended);
+}
+
+/* Once woken they end at once, and nothing else would say what the shutdown waited for. */
+void rondo__pool_log_interruption(rondo_pool *pool)
+{
+    int64_t unfinished = pool->is_virtual ? count_unfinished(pool) : 0;
+    if (unfinished > 0)
+        rondo__log(&pool->host->log, RONDO_LOG_WARNING,
+                   "pool \"%s\": shutdown's deadline came with %" PRId64
+                   " tasks unfinished, and interrupts their waits",
+                   pool->name, unfinished);
+}
+
+void rondo__pool_log_running(rondo_pool *pool)
+{
+    int64_t running = count_unfinished(pool);
     int named = 0;
     for (int i = 0; i < atomic_load(&pool->worker_count) && named < MOST_TASKS_NAMED; i++)
         named += log_if_running(pool, rondo__pool_worker(pool, i));

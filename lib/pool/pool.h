@@ -239,6 +239,7 @@ void rondo__pool_begin_closing(rondo_pool *pool);
 void rondo__pool_seal(rondo_pool *pool);
 void rondo__pool_end(rondo_pool *pool);
 void rondo__pool_cancel_waiting(rondo_pool *pool);
+void rondo__pool_log_interruption(rondo_pool *pool);
 void rondo__pool_log_running(rondo_pool *pool);
 
 /* After the end: whether every thread has been joined, and every blocked submitter has left. */

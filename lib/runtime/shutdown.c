@@ -35,6 +35,8 @@ static void for_each_pool(rondo_runtime *rt, void (*step)(rondo_pool *pool))
 static void decide(rondo_runtime *rt, bool drained)
 {
     struct rondo__shutdown *shutdown = &rt->shutdown;
+    if (!drained)
+        for_each_pool(rt, rondo__pool_log_interruption);
     for_each_pool(rt, rondo__pool_end);
     for_each_pool(rt, rondo__pool_cancel_waiting);
     int64_t held = rondo__futures_cancel_held(rt->host.futures);

@@ -220,6 +220,15 @@ TEST(shutdowns_deadline_wakes_it_but_its_beginning_does_not)
     rondo_close(rt);
 }
 
+TEST(the_log_says_which_pool_kept_the_shutdown_waiting)
+{
+    suspend_tasks(virtual_pool(.name = "connections"), 3);
+    virtual_pool(.name = "unused");
+    assert_int_equal(rondo_shutdown(runtime(), 0), -ETIMEDOUT);
+    assert_int_equal(log_lines_with("\"connections\": shutdown's deadline came with 3 tasks"), 1);
+    assert_int_equal(log_lines_with("\"unused\": shutdown"), 0);
+}
+
 struct family {
     rondo_pool *pool;
     struct latch *latch;
