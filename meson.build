@@ -28,6 +28,16 @@ subdir('lib/cluster')
 subdir('lib/ops')
 subdir('tools/rondo')
 
+summary(
+  {
+    'librondo-ops': rondo_ops_dep.found(),
+    'librondo-cluster': rondo_cluster_dep.found(),
+    'probes': probe_args.length() > 0,
+    'jemalloc, in the programs': jemalloc_dep.found(),
+  },
+  bool_yn: true,
+)
+
 if get_option('tests').disable_auto_if(meson.is_subproject()).allowed()
   subdir('tests')
   subdir('tests/install')
