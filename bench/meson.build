@@ -3,6 +3,7 @@ subdir('overload')
 subdir('cron')
 subdir('ops')
 subdir('cluster')
+subdir('calls')
 
 subdir('peers/toolchain')
 subdir('pool')
