@@ -35,7 +35,8 @@ bool selects_contender(const char *selector, const struct contender *contender)
 
 bool selects_scenario(const char *selector, const struct scenario *scenario)
 {
-    return matches_any(selector, scenario->name) || matches_any(selector, scenario->race->tags);
+    return matches_any(selector, scenario->name) || matches_any(selector, scenario->race->tags) ||
+           (!scenario->race->on_request && matches_any(selector, "usual"));
 }
 
 static bool selects_some_contender(const char *selector)

@@ -36,6 +36,7 @@ struct race {
     int duration_factor;                 /* times --duration */
     const struct figure *const *figures; /* ends with NULL */
     const char *entrants;                /* a selector */
+    bool on_request; /* the others also have the tag "usual", which is the default */
 };
 
 struct scenario {

@@ -26,6 +26,8 @@ const struct contender contenders[] = {
     {"rondo-fuller", "Rondo, rondo_submit_task", "", "pool/pool-rondo", "fuller"},
     {"rondo-context", "Rondo, a context of three keys", "", "pool/pool-rondo", "context"},
     {"rondo-trace-id", "Rondo, a fresh trace id each time", "", "pool/pool-rondo", "trace-id"},
+    {"rondo-epoll", "Rondo, on epoll", "", "pool/pool-rondo", "epoll"},
+    {"rondo-static", "Rondo, linked statically", "", "pool/pool-rondo-static", "default"},
     {"cache-line", "A bare cache-line hand-off", "floor", "pool/pool-floor", "default"},
     {"futex", "A bare futex wake", "floor", "pool/pool-floor", "futex"},
     {"glib", "GLib", "native pool", "pool/pool-glib", "default"},

@@ -91,7 +91,7 @@ static void name_missing_contenders(const struct plan *plan)
 int main(int argc, char **argv)
 {
     struct plan plan = {
-        .scenarios = "*", .contenders = "*", .repeats = 3, .duration = 100 * MILLISECOND};
+        .scenarios = "usual", .contenders = "*", .repeats = 3, .duration = 100 * MILLISECOND};
     bool list = false;
     const struct flag flags[] = {
         {"scenarios", "Names, tags or patterns, with commas between", .text = &plan.scenarios},

@@ -192,6 +192,27 @@ static const struct race switching =
 static const struct race echo = VIRTUAL_RACE("request and reply over loopback TCP", 5, "virtual",
                                              &reply_rate, &delay_p50, &delay_p99);
 
+#define SHAPE_ENTRANTS "rondo,rondo-epoll,rondo-static,moodycamel,tbb,folly,taskflow,asio"
+
+#define SHAPE_RACE(TITLE, ENTRANTS, ...)                                                           \
+    {                                                                                              \
+        .title = (TITLE), .tags = "shapes", .flags = "", .duration_factor = 1,                     \
+        .figures = FIGURES(__VA_ARGS__), .entrants = (ENTRANTS), .on_request = true,               \
+    }
+
+static const struct race working = SHAPE_RACE(
+    "Tasks that compute: time for each [share run by the submitter]", SHAPE_ENTRANTS, &time_each);
+static const struct race nesting = SHAPE_RACE(
+    "Tasks that submit tasks: time for each [share run by submitters]", SHAPE_ENTRANTS, &time_each);
+static const struct race uneven = SHAPE_RACE("Submit to start, under uneven load", SHAPE_ENTRANTS,
+                                             &delay_p50, &delay_p99, &cpu_use);
+static const struct race crowds = SHAPE_RACE(
+    "Million empty tasks a second, with few CPUs for the threads [share run by submitters]",
+    SHAPE_ENTRANTS, &task_rate);
+static const struct race capacities =
+    SHAPE_RACE("Million empty tasks a second, by the queue's capacity [share run by the submitter]",
+               "rondo,rondo-block,folly-bounded", &task_rate);
+
 /* Those of one race are next to each other. */
 const struct scenario scenarios[] = {
     {"throughput-1x1", &throughput, "1 x 1", "--submitters=1 --workers=1"},
@@ -229,5 +250,21 @@ const struct scenario scenarios[] = {
     {"switch-yield", &switching, "Yield", "--measure=yield --workers=1"},
     {"switch-hand-over", &switching, "Hand-over", "--measure=hand-over --workers=1"},
     {"echo", &echo, "1,000 connections", "--measure=echo --tasks=1000"},
+    {"work-100ns", &working, "100 ns", "--measure=work --task=100ns"},
+    {"work-1us", &working, "1 us", "--measure=work --task=1us"},
+    {"work-100us", &working, "100 us", "--measure=work --task=100us"},
+    {"work-10ms", &working, "10 ms", "--measure=work --task=10ms"},
+    {"work-100-pools", &working, "1 us, 100 pools", "--measure=work --task=1us --pools=100"},
+    {"nested-tree", &nesting, "A tree", "--measure=tree"},
+    {"nested-chain", &nesting, "A chain", "--measure=chain"},
+    {"uneven-mix", &uneven, "Some block",
+     "--measure=latency --gap=50us --blocking=2ms --workers=8"},
+    {"uneven-bursts", &uneven, "Bursts", "--measure=latency --gap=1ms --burst=200"},
+    {"crowd-1x8", &crowds, "1 x 8", "--workers=8"},
+    {"crowd-1x256", &crowds, "1 x 256", "--workers=256"},
+    {"crowd-256x1", &crowds, "256 x 1", "--submitters=256 --workers=1"},
+    {"crowd-one-cpu", &crowds, "1 x 1 on one CPU", "--workers=1 --one-cpu"},
+    {"capacity-1", &capacities, "1", "--capacity=1"},
+    {"capacity-million", &capacities, "A million", "--capacity=1000000"},
     {0},
 };

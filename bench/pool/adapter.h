@@ -21,6 +21,10 @@ struct pool_setup {
     const char *variant;
 };
 
+/* For the adapters that can have several pools: pool_start() makes another and sets this, and
+ * pool_submit() sends to it. */
+extern void *current_pool;
+
 /* False if the contender has no such variant, or cannot bound its queue. */
 bool pool_start(const struct pool_setup *setup);
 

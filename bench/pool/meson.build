@@ -1,6 +1,6 @@
 pool_harness = static_library(
   'pool-harness',
-  files('latency.c', 'main.c', 'memory.c', 'tally.c', 'throughput.c'),
+  files('latency.c', 'main.c', 'memory.c', 'shapes.c', 'tally.c', 'throughput.c'),
   dependencies: bench_common_dep,
   pic: false,
   kwargs: race_settings,
@@ -36,6 +36,13 @@ foreach source, dep : pool_adapters
     )
   endif
 endforeach
+
+race_programs += executable(
+  'pool-rondo-static',
+  'adapters/rondo.c',
+  dependencies: [pool_harness_dep, rondo_static_dep],
+  kwargs: race_settings,
+)
 
 foreach name, flags : conda_peers
   library = 'lib' + name + '-adapter.so'

@@ -91,11 +91,6 @@ static uint64_t run_round(const struct submitter *submitters, size_t count, int6
     return sent.tasks;
 }
 
-static uint64_t caller_ran(void)
-{
-    return pool_caller_ran ? pool_caller_ran() : 0;
-}
-
 void measure_throughput(const struct settings *settings)
 {
     size_t count = (size_t)settings->submitters;
@@ -111,7 +106,5 @@ void measure_throughput(const struct settings *settings)
     join_submitters(submitters, count);
 
     printf("{\"million_per_s\": %g", (double)tasks * MICROSECOND / (double)elapsed);
-    if (by_callers > 0)
-        printf(", \"caller_ran_percent\": %g", 100.0 * (double)by_callers / (double)tasks);
-    puts("}");
+    print_callers_share(by_callers, tasks);
 }

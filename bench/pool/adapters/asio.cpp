@@ -6,17 +6,16 @@
 #include <boost/asio/post.hpp>
 #include <boost/asio/thread_pool.hpp>
 
-static boost::asio::thread_pool *pool;
 static task_fn task;
 
 bool pool_start(const pool_setup *setup)
 {
-    pool = new boost::asio::thread_pool(static_cast<size_t>(setup->workers));
+    current_pool = new boost::asio::thread_pool(static_cast<size_t>(setup->workers));
     task = setup->task;
     return asks_for_defaults(setup);
 }
 
 void pool_submit(void *arg)
 {
-    boost::asio::post(*pool, [arg] { task(arg); });
+    boost::asio::post(*static_cast<boost::asio::thread_pool *>(current_pool), [arg] { task(arg); });
 }

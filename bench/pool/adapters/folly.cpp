@@ -7,7 +7,6 @@
 using Executor = folly::CPUThreadPoolExecutor;
 using BoundedQueue = folly::LifoSemMPMCQueue<Executor::CPUTask, folly::QueueBehaviorIfFull::BLOCK>;
 
-static Executor *executor;
 static task_fn task;
 
 static std::unique_ptr<folly::BlockingQueue<Executor::CPUTask>> make_queue(const pool_setup *setup)
@@ -26,12 +25,12 @@ bool pool_start(const pool_setup *setup)
         return false;
     // With the minimum equal to the maximum, no thread starts late or times out.
     auto workers = static_cast<size_t>(setup->workers);
-    executor = new Executor(std::pair(workers, workers), std::move(queue));
+    current_pool = new Executor(std::pair(workers, workers), std::move(queue));
     task = setup->task;
     return true;
 }
 
 void pool_submit(void *arg)
 {
-    executor->add([arg] { task(arg); });
+    static_cast<Executor *>(current_pool)->add([arg] { task(arg); });
 }

@@ -6,10 +6,10 @@
 #include <new>
 #include <thread>
 
-static moodycamel::BlockingConcurrentQueue<void *> *queue;
+using Queue = moodycamel::BlockingConcurrentQueue<void *>;
 
 // One task at a time: a worker that took a batch would keep tasks from idle workers.
-static void run_worker(task_fn task)
+static void run_worker(Queue *queue, task_fn task)
 {
     moodycamel::ConsumerToken token(*queue);
     for (void *arg = nullptr;; task(arg))
@@ -18,15 +18,21 @@ static void run_worker(task_fn task)
 
 bool pool_start(const pool_setup *setup)
 {
-    queue = new moodycamel::BlockingConcurrentQueue<void *>;
+    auto *queue = new Queue;
+    current_pool = queue;
     for (int i = 0; i < setup->workers; i++)
-        std::thread(run_worker, setup->task).detach();
+        std::thread(run_worker, queue, setup->task).detach();
     return asks_for_defaults(setup);
 }
 
 void pool_submit(void *arg)
 {
-    thread_local const moodycamel::ProducerToken token(*queue);
-    if (!queue->enqueue(token, arg))
+    auto *queue = static_cast<Queue *>(current_pool);
+    // A token serves one queue.
+    thread_local const struct {
+        Queue *queue;
+        moodycamel::ProducerToken token;
+    } first = {queue, moodycamel::ProducerToken(*queue)};
+    if (!(queue == first.queue ? queue->enqueue(first.token, arg) : queue->enqueue(arg)))
         throw std::bad_alloc();
 }
