@@ -33,10 +33,25 @@ static void *take_idle(struct rondo__channel *channel)
     return connection;
 }
 
+static void bar_forks(const struct rondo__channel *channel)
+{
+    if (channel->address->driver->bar_forks)
+        channel->address->driver->bar_forks();
+}
+
+static void allow_forks(const struct rondo__channel *channel)
+{
+    if (channel->address->driver->allow_forks)
+        channel->address->driver->allow_forks();
+}
+
 static void close_idle(struct rondo__channel *channel)
 {
-    for (void *connection; (connection = take_idle(channel));)
+    for (void *connection; (connection = take_idle(channel));) {
+        bar_forks(channel);
         channel->address->driver->disconnect(connection);
+        allow_forks(channel);
+    }
 }
 
 void rondo__channel_destroy(struct rondo__channel *channel)
@@ -103,10 +118,12 @@ static int perform_on(struct rondo__channel *channel, void **connection,
 {
     const struct rondo__address *address = channel->address;
     const struct rondo__driver *driver = address->driver;
+    bar_forks(channel);
     int error =
         *connection ? 0 : driver->connect(connection, address->url, address->timeout, deadline);
     if (!error && (error = perform(channel, *connection, riders, deadline)))
         driver->disconnect(*connection);
+    allow_forks(channel);
     if (error)
         *connection = NULL;
     return error;

@@ -72,6 +72,10 @@ struct rondo__driver {
     /* Only for a store with one writer at a time, whose callers then share a transaction. */
     rondo__operation_fn *begin;
     rondo__operation_fn *commit;
+
+    /* Unless NULL, these surround every use of a connection, which must not suspend. */
+    void (*bar_forks)(void);
+    void (*allow_forks)(void);
 };
 
 extern const struct rondo__driver rondo__postgres;

@@ -171,15 +171,18 @@ uint64_t rondo_lock_fence(const rondo_lock *lock)
 
 int64_t rondo_lock_time_left(const rondo_lock *lock)
 {
-    return lock ? rondo__time_until(atomic_load(&lock->lease.sure_until)) : 0;
+    if (!lock || rondo_check_runtime(lock->store->rt))
+        return 0;
+    return rondo__time_until(atomic_load(&lock->lease.sure_until));
 }
 
 int rondo_lock_release(rondo_lock *lock)
 {
-    if (!lock)
-        return 0;
+    int error = lock ? rondo_check_runtime(lock->store->rt) : 0;
+    if (!lock || error)
+        return error;
     bool was_lost = rondo_lock_time_left(lock) == 0;
-    int error = rondo__lease_end(&lock->lease);
+    error = rondo__lease_end(&lock->lease);
     return was_lost
                ? rondo_fail(-ESTALE, "the lock had been lost: its lease was not renewed in time")
                : error;

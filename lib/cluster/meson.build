@@ -45,6 +45,7 @@ cluster_libraries = both_libraries(
     'redis/redis.c',
     'redis/url.c',
     'sqlite/connection.c',
+    'sqlite/fork.c',
     'sqlite/locks.c',
     'sqlite/statement.c',
     'sqlite/tasks.c',

@@ -67,6 +67,9 @@ static int check_options(const rondo_store_options *options)
  */
 int rondo__store_call(rondo_store *store, enum rondo__route route, const struct rondo__call *call)
 {
+    int error = rondo_check_runtime(store->rt);
+    if (error)
+        return error;
     bool has_one_writer = store->address.driver->begin && !call->only_reads;
     return rondo__channel_call(&store->channels[has_one_writer ? RONDO__FOR_CALLERS : route], call);
 }
@@ -86,7 +89,7 @@ int rondo__check_durable(const rondo_store *store)
     if (!store)
         return rondo__fail_for_null("the store");
     if (store->address.driver->put_on)
-        return 0;
+        return rondo_check_runtime(store->rt);
     return rondo_fail(-ENOTSUP,
                       "%s cannot hold durable tasks, as it may forget what it has acknowledged: "
                       "use PostgreSQL or SQLite",
@@ -148,8 +151,9 @@ int rondo_store_open_with_sized(rondo_runtime *rt, rondo_store **store,
     if (!rt || !store)
         return rondo__fail_for_null(rt ? "store" : "the runtime");
     rondo_store_options known;
-    int error = rondo_copy_sized(&known, sizeof known, options, options_size);
-    if (error || (error = check_options(&known)))
+    int error = rondo_check_runtime(rt);
+    if (error || (error = rondo_copy_sized(&known, sizeof known, options, options_size)) ||
+        (error = check_options(&known)))
         return error;
     rondo_store *fresh = calloc(1, sizeof *fresh);
     if (!fresh)
@@ -170,6 +174,8 @@ int rondo_store_open(rondo_runtime *rt, rondo_store **store, const char *url)
 
 rondo_store *rondo_store_find(rondo_runtime *rt)
 {
+    if (rondo_check_runtime(rt))
+        return NULL;
     rondo_store *store = rondo_extension_find(rt, EXTENSION, 0);
     if (!store)
         rondo_fail(-ENOENT, "no store is open: set rondo.store.url, or call rondo_store_open()");
@@ -178,6 +184,8 @@ rondo_store *rondo_store_find(rondo_runtime *rt)
 
 rondo_store *rondo_store_find_durable(rondo_runtime *rt)
 {
+    if (rondo_check_runtime(rt))
+        return NULL;
     rondo_store *store;
     for (size_t i = 0; (store = rondo_extension_find(rt, EXTENSION, i)); i++)
         if (rondo__check_durable(store) == 0)

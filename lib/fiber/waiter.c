@@ -153,3 +153,11 @@ void rondo__lot_signal(const void *key, int count)
         rondo__waiter_signal(taken);
     }
 }
+
+/* Only what is in use, since a write has the kernel copy the page. */
+void rondo__lot_clear(void)
+{
+    for (struct bucket *bucket = lot; bucket < lot + RONDO__COUNT(lot); bucket++)
+        if (atomic_load(&bucket->users) || atomic_load(&bucket->line.lock.is_held))
+            *bucket = (struct bucket){0};
+}

@@ -44,4 +44,7 @@ struct rondo__line *rondo__lot_join(struct rondo__waiter *waiter);
 void rondo__lot_leave(const struct rondo__waiter *waiter); /* once it is out of that line */
 void rondo__lot_signal(const void *key, int count);
 
+/* For the child of a fork(), in which no waiter is left. */
+void rondo__lot_clear(void);
+
 #endif

@@ -72,6 +72,8 @@ int rondo_future_cancel(rondo_future *future)
 {
     if (!future)
         return RONDO__FAIL_NULL("the future");
+    if (rondo__future_is_inherited(future))
+        return RONDO__FAIL_INHERITED("the future");
     if (rondo__future_is_done(future))
         return rondo__fail_with(-EALREADY, "the future had already ended");
     struct rondo__stack others;

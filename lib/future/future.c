@@ -20,6 +20,8 @@ struct rondo__failure {
 
 int rondo__future_new(struct rondo__futures *futures, rondo_future **future, enum rondo__form form)
 {
+    if (RONDO__IS_INHERITED(futures->generation))
+        return RONDO__FAIL_INHERITED("the future's runtime");
     if (unlikely(atomic_load(&futures->is_abandoned)))
         return RONDO__FAIL(-ESHUTDOWN, "the future's runtime has been closed");
     struct rondo__future_stripe *stripe = rondo__futures_stripe(futures);
@@ -218,6 +220,8 @@ int rondo_future_code(rondo_future *future)
 {
     if (!future)
         return RONDO__FAIL_NULL("the future");
+    if (rondo__future_is_inherited(future))
+        return RONDO__FAIL_INHERITED("the future");
     if (!rondo__future_is_done(future))
         return rondo__fail_with(-EINPROGRESS, "the future has not ended yet");
     if (likely(future->code >= 0))
@@ -293,6 +297,7 @@ rondo_future *rondo_future_retain(rondo_future *future)
 
 void rondo_future_release(rondo_future *future)
 {
-    while (future && atomic_fetch_sub(&future->references, 1) == 1)
+    while (future && !rondo__future_is_inherited(future) &&
+           atomic_fetch_sub(&future->references, 1) == 1)
         future = free_future(future);
 }

@@ -100,6 +100,11 @@ static inline struct rondo__futures *rondo__future_owner(const rondo_future *fut
     return future->stripe->futures;
 }
 
+RONDO__INLINE bool rondo__future_is_inherited(const rondo_future *future)
+{
+    return RONDO__IS_INHERITED(rondo__future_owner(future)->generation);
+}
+
 /* NULL if its runtime has none. */
 static inline const struct rondo__decorator *rondo__future_decorator(const rondo_future *future)
 {
@@ -199,6 +204,9 @@ int rondo__step_new(rondo_future *source, rondo_future **future, enum rondo__for
 
 /* Ends a continuation whose function is over, or goes on to what that has chained. */
 void rondo__step_finish(rondo_future *future);
+
+/* Whether this thread is running a continuation of theirs as it ends the source. */
+bool rondo__inside_step(const struct rondo__futures *futures);
 
 /* all.c */
 

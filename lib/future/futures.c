@@ -9,6 +9,7 @@ int rondo__futures_create(struct rondo__host *host)
         return -ENOMEM;
     futures->log.write = host->log.write;
     futures->log.user = host->log.user;
+    futures->generation = host->generation;
     futures->on_error = host->on_error;
     futures->decorator = host->decorator;
     for (size_t i = 0; i < RONDO__STRIPES; i++) {

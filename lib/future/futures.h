@@ -26,6 +26,7 @@ struct rondo__futures {
     rondo_task_handler on_error;
     struct rondo__decorator decorator;
     rondo_pool *time_out_pool; /* never the source's, which may be what is wedged */
+    unsigned generation;
     atomic_bool holds_are_closed;
     atomic_bool is_abandoned;
     atomic_int stripes_in_use; /* once it is abandoned */

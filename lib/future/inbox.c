@@ -9,6 +9,7 @@
 struct rondo_inbox {
     int event_fd;           /* readable exactly while the list has something */
     atomic_size_t expected; /* deliveries that have not been made */
+    unsigned generation;
     pthread_mutex_t lock;
     rondo_future *first;
     rondo_future *last;
@@ -22,6 +23,7 @@ int rondo_inbox_create(rondo_inbox **inbox)
     rondo_inbox *fresh = rondo__alloc(sizeof *fresh);
     if (!fresh)
         return -ENOMEM;
+    fresh->generation = rondo__generation;
     fresh->lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
     fresh->event_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
     if (fresh->event_fd < 0) {
@@ -33,9 +35,15 @@ int rondo_inbox_create(rondo_inbox **inbox)
     return 0;
 }
 
+static int check(const rondo_inbox *inbox)
+{
+    return RONDO__CHECK_OWN(inbox, inbox->generation, "the inbox");
+}
+
 int rondo_inbox_fd(const rondo_inbox *inbox)
 {
-    return inbox ? inbox->event_fd : RONDO__FAIL_NULL("the inbox");
+    int error = check(inbox);
+    return error ? error : inbox->event_fd;
 }
 
 static void arrive(rondo_future *delivery)
@@ -61,8 +69,8 @@ int rondo_future_deliver(rondo_future *source, rondo_inbox *inbox,
                                 : !inbox ? "the inbox"
                                          : "the function");
     rondo_future *delivery;
-    int error = rondo__step_new(source, &delivery, RONDO__DELIVERY, arg);
-    if (error)
+    int error = check(inbox);
+    if (error || (error = rondo__step_new(source, &delivery, RONDO__DELIVERY, arg)))
         return error;
     delivery->observer = fn;
     delivery->inbox = inbox;
@@ -74,8 +82,9 @@ int rondo_future_deliver(rondo_future *source, rondo_inbox *inbox,
 
 int rondo_inbox_run(rondo_inbox *inbox)
 {
-    if (!inbox)
-        return RONDO__FAIL_NULL("the inbox");
+    int error = check(inbox);
+    if (error)
+        return error;
     pthread_mutex_lock(&inbox->lock);
     rondo_future *delivery = inbox->first;
     inbox->first = NULL;
@@ -94,7 +103,7 @@ int rondo_inbox_run(rondo_inbox *inbox)
 
 int rondo_inbox_destroy(rondo_inbox *inbox)
 {
-    if (!inbox)
+    if (!inbox || RONDO__IS_INHERITED(inbox->generation))
         return 0;
     while (rondo_inbox_run(inbox) > 0)
         continue;

@@ -35,6 +35,8 @@ int rondo_promise_complete(rondo_promise *promise, int code, void *value,
     rondo_future *future = (rondo_future *)promise;
     if (!future)
         return RONDO__FAIL_NULL("the promise");
+    if (rondo__future_is_inherited(future))
+        return RONDO__FAIL_INHERITED("the promise");
     if (atomic_exchange(&future->hold->was_completed, true))
         return RONDO__FAIL(-EALREADY, "the promise has already been completed");
     if (!rondo__future_take(future))
@@ -48,7 +50,7 @@ int rondo_promise_complete(rondo_promise *promise, int code, void *value,
 void rondo_promise_release(rondo_promise *promise)
 {
     rondo_future *future = (rondo_future *)promise;
-    if (future && rondo__future_take(future))
+    if (future && !rondo__future_is_inherited(future) && rondo__future_take(future))
         end(future, -EPIPE, "its promise was released without being completed");
     rondo_future_release(future);
 }

@@ -3,6 +3,14 @@
 
 #include "pool/admission.h"
 
+static int call_chain(rondo_future *future)
+{
+    int code = future->chain(future->source, future->user_arg, &future->next);
+    if (future->next && rondo__future_is_inherited(future->next))
+        return RONDO__FAIL_INHERITED("the next future");
+    return code;
+}
+
 /* The function of a continuation's task. */
 static int call_step(void *arg)
 {
@@ -18,8 +26,20 @@ static int call_step(void *arg)
     }
     rondo__future_see(future->source);
     if (future->form == RONDO__CHAIN)
-        return future->chain(future->source, future->user_arg, &future->next);
+        return call_chain(future);
     return future->step(future->source, future->user_arg);
+}
+
+bool rondo__inside_step(const struct rondo__futures *futures)
+{
+    for (const struct rondo__runner *each = rondo__this_thread()->runner; each;
+         each = each->outer) {
+        const rondo_future *step =
+            each->task && each->task->fn == call_step ? each->task->arg : NULL;
+        if (step && step->form != RONDO__DELIVERY && rondo__future_owner(step) == futures)
+            return true;
+    }
+    return false;
 }
 
 static void echo_source(rondo_future *future)
@@ -108,6 +128,8 @@ static int add_step(rondo_future *source, rondo_future **handle, rondo_pool *poo
         return RONDO__FAIL_NULL("the source future");
     if (!pool || !fn)
         return rondo__refuse_null(pool);
+    if (pool != RONDO_INLINE && RONDO__IS_INHERITED(pool->host->generation))
+        return RONDO__FAIL_INHERITED("the pool");
     rondo_future *future;
     int error = rondo__step_new(source, &future, form, arg);
     if (error)

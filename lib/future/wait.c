@@ -226,6 +226,8 @@ int rondo_future_wait(rondo_future *future, int64_t timeout, int *result)
 {
     if (unlikely(!future))
         return RONDO__FAIL_NULL("the future");
+    if (rondo__future_is_inherited(future))
+        return RONDO__FAIL_INHERITED("the future");
     if (unlikely(timeout < 0))
         return rondo__deadline(timeout, &timeout);
     int error = rondo__future_is_done(future) ? 0 : await(future, timeout);

@@ -1,4 +1,5 @@
 /* A permit goes straight to the first in line, so that nobody can jump it. */
+#include "base/fork.h"
 #include "base/memory.h"
 #include "pool/suspend.h"
 
@@ -8,7 +9,13 @@
 struct rondo_semaphore {
     struct rondo__line line;
     int64_t permits; /* under the line's lock; 0 while anyone waits */
+    unsigned generation;
 };
+
+static int check(const rondo_semaphore *semaphore)
+{
+    return RONDO__CHECK_OWN(semaphore, semaphore->generation, "the semaphore");
+}
 
 int rondo_semaphore_create(rondo_semaphore **semaphore, int64_t permits)
 {
@@ -20,6 +27,7 @@ int rondo_semaphore_create(rondo_semaphore **semaphore, int64_t permits)
     *semaphore = rondo__alloc(sizeof **semaphore);
     if (!*semaphore)
         return -ENOMEM;
+    (*semaphore)->generation = rondo__generation;
     (*semaphore)->permits = permits;
     return 0;
 }
@@ -27,9 +35,8 @@ int rondo_semaphore_create(rondo_semaphore **semaphore, int64_t permits)
 int rondo_semaphore_acquire(rondo_semaphore *semaphore, int64_t timeout)
 {
     int64_t deadline;
-    int error =
-        semaphore ? rondo__begin_wait(timeout, &deadline) : RONDO__FAIL_NULL("the semaphore");
-    if (error)
+    int error = check(semaphore);
+    if (error || (error = rondo__begin_wait(timeout, &deadline)))
         return error;
     struct rondo__waiter waiter = {.fiber = rondo__current_fiber(rondo__this_thread())};
     rondo__brief_lock(&semaphore->line.lock);
@@ -49,8 +56,9 @@ int rondo_semaphore_acquire(rondo_semaphore *semaphore, int64_t timeout)
 
 int rondo_semaphore_release(rondo_semaphore *semaphore)
 {
-    if (!semaphore)
-        return RONDO__FAIL_NULL("the semaphore");
+    int error = check(semaphore);
+    if (error)
+        return error;
     rondo__brief_lock(&semaphore->line.lock);
     struct rondo__waiter *first = rondo__line_take(&semaphore->line);
     if (!first)
@@ -63,7 +71,7 @@ int rondo_semaphore_release(rondo_semaphore *semaphore)
 
 int rondo_semaphore_destroy(rondo_semaphore *semaphore)
 {
-    if (!semaphore)
+    if (!semaphore || RONDO__IS_INHERITED(semaphore->generation))
         return 0;
     rondo__brief_lock(&semaphore->line.lock);
     bool is_awaited = semaphore->line.first != NULL;

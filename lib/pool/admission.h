@@ -41,6 +41,8 @@ static inline int rondo__refuse_null(const rondo_pool *pool)
 
 static inline int rondo__refuse_in_shutdown(const rondo_pool *pool)
 {
+    if (RONDO__IS_INHERITED(pool->host->generation))
+        return RONDO__FAIL_INHERITED("the pool");
     return RONDO__FAIL(-ESHUTDOWN, "pool \"%s\" is shutting down", pool->name);
 }
 

@@ -2,6 +2,7 @@
 #ifndef RONDO_POOL_HOST_H
 #define RONDO_POOL_HOST_H
 
+#include "base/fork.h"
 #include "base/keeper.h"
 #include "base/log.h"
 #include "context/context.h"
@@ -14,6 +15,7 @@ struct rondo__host {
     struct rondo__decorator decorator;
     rondo_task_handler on_error;
     rondo_alert_fn on_alert;
+    unsigned generation;
     _Atomic(rondo_pool *) pools; /* in order of creation; only ever added to */
     _Atomic(struct rondo__errand *)
         dozing; /* to be posted when there is work again; see monitor.h */

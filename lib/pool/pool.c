@@ -213,6 +213,8 @@ int rondo_pool_reconfigure_sized(rondo_pool *pool, const rondo_pool_limits *limi
 {
     if (!pool || !limits)
         return RONDO__FAIL_NULL(pool ? "limits" : "the pool");
+    if (RONDO__IS_INHERITED(pool->host->generation))
+        return RONDO__FAIL_INHERITED("the pool");
     struct reconfiguration reconfiguration = {.pool = pool};
     int error = rondo_copy_sized(&reconfiguration.changes, sizeof reconfiguration.changes, limits,
                                  limits_size);

@@ -34,6 +34,8 @@ int rondo_pool_wait_idle(rondo_pool *pool, int64_t timeout)
 {
     if (!pool)
         return RONDO__FAIL_NULL("the pool");
+    if (RONDO__IS_INHERITED(pool->host->generation))
+        return RONDO__FAIL_INHERITED("the pool");
     if (rondo__inside_pool(pool))
         return RONDO__FAIL(-EDEADLK, "a task of pool \"%s\" cannot wait for it to be idle",
                            pool->name);
@@ -107,6 +109,8 @@ int rondo_pool_get_stats_sized(rondo_pool *pool, rondo_pool_stats *stats, size_t
 {
     if (!pool || !stats)
         return RONDO__FAIL_NULL(pool ? "stats" : "the pool");
+    if (RONDO__IS_INHERITED(pool->host->generation))
+        return RONDO__FAIL_INHERITED("the pool");
     rondo_pool_stats whole = {0};
     rondo__pool_read_counts(pool, &whole);
     read_levels(pool, &whole);

@@ -32,6 +32,8 @@ int rondo_extend_sized(rondo_runtime *rt, const rondo_extension *extension, size
 {
     if (!rt || !extension)
         return RONDO__FAIL_NULL(rt ? "extension" : "the runtime");
+    if (RONDO__IS_INHERITED(rt->host.generation))
+        return RONDO__FAIL_INHERITED("the runtime");
     rondo_extension hooks;
     int error = rondo_copy_sized(&hooks, sizeof hooks, extension, extension_size);
     if (error)
@@ -104,7 +106,8 @@ const char *rondo_error_for(int code)
 
 void rondo_log(rondo_runtime *rt, rondo_log_level level, const char *format, ...)
 {
-    if (!rt || !format || level < RONDO_LOG_INFO || level > RONDO_LOG_ERROR)
+    if (!rt || !format || level < RONDO_LOG_INFO || level > RONDO_LOG_ERROR ||
+        RONDO__IS_INHERITED(rt->host.generation))
         return;
     va_list arguments;
     va_start(arguments, format);
@@ -117,7 +120,9 @@ int rondo_snapshot_take(rondo_runtime *rt, rondo_snapshot **snapshot)
     if (!rt || !snapshot)
         return RONDO__FAIL_NULL(rt ? "snapshot" : "the runtime");
     *snapshot = NULL;
-    int error = rondo__snapshot_take(&rt->monitor, snapshot);
+    int error = rondo__check_runtime(rt);
+    if (!error)
+        error = rondo__snapshot_take(&rt->monitor, snapshot);
     for (struct rondo__extension *each = atomic_load(&rt->extensions); each && !error;
          each = each->older)
         error = each->hooks.describe ? each->hooks.describe(*snapshot, each->hooks.user) : 0;

@@ -42,9 +42,14 @@ static int check_inputs(const rondo_runtime *rt, rondo_future **future,
         *future = NULL;
     if (!rt || (!inputs && count))
         return RONDO__FAIL_NULL(rt ? "inputs" : "the runtime");
-    for (size_t i = 0; i < count; i++)
+    if (RONDO__IS_INHERITED(rt->host.generation))
+        return RONDO__FAIL_INHERITED("the runtime");
+    for (size_t i = 0; i < count; i++) {
         if (!inputs[i])
             return RONDO__FAIL(-EINVAL, "input %zu is NULL", i);
+        if (rondo__future_is_inherited(inputs[i]))
+            return RONDO__FAIL_INHERITED("an input");
+    }
     return 0;
 }
 

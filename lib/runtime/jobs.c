@@ -17,6 +17,8 @@ int rondo_schedule_sized(rondo_runtime *rt, rondo_job **job, const rondo_job_opt
         *job = NULL;
     if (!rt || !options)
         return RONDO__FAIL_NULL(rt ? "options" : "the runtime");
+    if (RONDO__IS_INHERITED(rt->host.generation))
+        return RONDO__FAIL_INHERITED("the runtime");
     rondo_job_options known;
     int error = rondo_copy_sized(&known, sizeof known, options, options_size);
     if (error)
@@ -32,5 +34,7 @@ int rondo_job_find(rondo_runtime *rt, rondo_job **job, const char *name)
 {
     if (!rt || !job || !name)
         return RONDO__FAIL_NULL(!rt ? "the runtime" : !job ? "job" : "the job's name");
+    if (RONDO__IS_INHERITED(rt->host.generation))
+        return RONDO__FAIL_INHERITED("the runtime");
     return rondo__scheduler_find(&rt->scheduler, job, name);
 }

@@ -30,8 +30,10 @@ static void explain_unknown_pool(rondo_runtime *rt, const char *name)
 
 rondo_pool *rondo_pool_find(rondo_runtime *rt, const char *name)
 {
-    if (!rt || !name) {
-        (void)RONDO__FAIL_NULL(rt ? "the pool's name" : "the runtime");
+    if (rondo__check_runtime(rt))
+        return NULL;
+    if (!name) {
+        (void)RONDO__FAIL_NULL("the pool's name");
         return NULL;
     }
     rondo_pool *pool;
@@ -119,6 +121,8 @@ int rondo_pool_create_sized(rondo_runtime *rt, rondo_pool **pool, const rondo_po
         *pool = NULL;
     if (!rt || !options)
         return RONDO__FAIL_NULL(rt ? "options" : "the runtime");
+    if (RONDO__IS_INHERITED(rt->host.generation))
+        return RONDO__FAIL_INHERITED("the runtime");
     return add_pool(rt, pool, options, options_size, NULL);
 }
 

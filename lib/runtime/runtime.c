@@ -20,6 +20,7 @@ rondo_backend rondo_get_backend(const rondo_runtime *rt)
 void rondo__runtime_free(void *runtime)
 {
     rondo_runtime *rt = runtime;
+    rondo__fork_unwatch(rt);
     rondo__extensions_free(rt);
     rondo__timers_destroy(&rt->timers);
     rondo__scheduler_destroy(&rt->scheduler);
@@ -44,6 +45,8 @@ static int start(rondo_runtime *rt, const rondo_options *options, size_t pool_op
 {
     struct rondo__host *host = &rt->host;
     int error = rondo__shutdown_init(&rt->shutdown);
+    if (!error)
+        error = rondo__fork_watch(rt);
     if (!error)
         error = rondo__futures_create(host);
     if (!error)
@@ -86,6 +89,7 @@ int rondo_open_sized(rondo_runtime **rt, const rondo_options *options, size_t op
     rondo_runtime *fresh = rondo__alloc(sizeof *fresh);
     if (!fresh)
         return -ENOMEM;
+    fresh->host.generation = rondo__generation;
     fresh->host.log.write = known.log;
     fresh->host.log.user = known.user;
     fresh->host.backend.kind = known.backend;

@@ -44,7 +44,17 @@ struct rondo_runtime {
     struct rondo__scheduler scheduler;
     struct rondo__monitor monitor;
     struct rondo__shutdown shutdown;
+    rondo_runtime *older; /* in the list of fork.c */
 };
+
+static inline int rondo__check_runtime(const rondo_runtime *rt)
+{
+    return RONDO__CHECK_OWN(rt, rt->host.generation, "the runtime");
+}
+
+/* Meanwhile, a fork() closes the child's copies of its pools. */
+int rondo__fork_watch(rondo_runtime *rt);
+void rondo__fork_unwatch(rondo_runtime *rt);
 
 int rondo__add_built_in_pools(rondo_runtime *rt, const rondo_options *options,
                               size_t pool_options_size);

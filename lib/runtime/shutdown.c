@@ -2,6 +2,7 @@
  * the counters, so that no task pays for the chance of one. */
 #include "runtime/runtime.h"
 
+#include "future/future.h"
 #include "pool/carrier.h"
 
 #include <inttypes.h>
@@ -98,8 +99,8 @@ int rondo__shutdown_init(struct rondo__shutdown *shutdown)
 
 static int begin(rondo_runtime *rt, int64_t timeout, int64_t *deadline)
 {
-    int error = rt ? rondo__deadline(timeout, deadline) : RONDO__FAIL_NULL("the runtime");
-    if (error)
+    int error = rondo__check_runtime(rt);
+    if (error || (error = rondo__deadline(timeout, deadline)))
         return error;
     struct rondo__shutdown *shutdown = &rt->shutdown;
     pthread_mutex_lock(&rt->lock);
@@ -128,8 +129,9 @@ static int work_is_left(void)
 
 int rondo_shutdown_poll(rondo_runtime *rt)
 {
-    if (!rt)
-        return RONDO__FAIL_NULL("the runtime");
+    int error = rondo__check_runtime(rt);
+    if (error)
+        return error;
     enum rondo__phase phase = atomic_load(&rt->shutdown.phase);
     if (phase == RONDO__RUNNING)
         return RONDO__FAIL(-EINVAL, "no shutdown has begun: call rondo_shutdown_begin()");
@@ -140,7 +142,8 @@ int rondo_shutdown_poll(rondo_runtime *rt)
 
 int rondo_shutdown_fd(const rondo_runtime *rt)
 {
-    return rt ? rt->shutdown.event_fd : RONDO__FAIL_NULL("the runtime");
+    int error = rondo__check_runtime(rt);
+    return error ? error : rt->shutdown.event_fd;
 }
 
 /* False if a task, or a thread's stop hook, is stuck. */
@@ -154,7 +157,8 @@ static bool wait_for_threads(rondo_runtime *rt, int64_t deadline)
 /* Whether waiting for the shutdown would be waiting for this very thread. */
 static bool is_awaited(rondo_runtime *rt)
 {
-    return rondo__inside_host(&rt->host) || rondo__keeper_is_self(&rt->host.keeper);
+    return rondo__inside_host(&rt->host) || rondo__inside_step(rt->host.futures) ||
+           rondo__keeper_is_self(&rt->host.keeper);
 }
 
 int rondo_shutdown(rondo_runtime *rt, int64_t timeout)
@@ -185,7 +189,7 @@ static int abandon(void *arg)
 
 void rondo_close(rondo_runtime *rt)
 {
-    if (!rt)
+    if (!rt || RONDO__IS_INHERITED(rt->host.generation))
         return;
     rondo__context_tidy(rondo__this_thread(), true);
     if (atomic_load(&rt->shutdown.deadline) == RONDO_FOREVER)

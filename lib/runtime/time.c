@@ -10,13 +10,15 @@
 
 int64_t rondo_wall_time(const rondo_runtime *rt)
 {
-    return rt ? rondo__clocks_read_wall(&rt->timers.clocks) : RONDO__FAIL_NULL("the runtime");
+    int error = rondo__check_runtime(rt);
+    return error ? error : rondo__clocks_read_wall(&rt->timers.clocks);
 }
 
 static int check_move(rondo_runtime *rt, int64_t time)
 {
-    if (!rt)
-        return RONDO__FAIL_NULL("the runtime");
+    int error = rondo__check_runtime(rt);
+    if (error)
+        return error;
     if (!rt->timers.clocks.is_test)
         return RONDO__FAIL(-EINVAL, "the runtime goes by the real clock: open it with .test_clock");
     if (time < 0)

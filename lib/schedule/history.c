@@ -140,6 +140,8 @@ int rondo_job_get_status_sized(rondo_job *job, rondo_job_status *status, size_t 
 {
     if (!job || !status)
         return RONDO__FAIL_NULL(job ? "status" : "the job");
+    if (rondo__job_is_inherited(job))
+        return RONDO__FAIL_INHERITED("the job");
     rondo_job_status whole;
     pthread_mutex_lock(&job->lock);
     read_status(job, &whole);

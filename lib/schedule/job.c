@@ -7,6 +7,11 @@ const struct rondo__clocks *rondo__job_clocks(const rondo_job *job)
     return &job->scheduler->timers->clocks;
 }
 
+bool rondo__job_is_inherited(const rondo_job *job)
+{
+    return RONDO__IS_INHERITED(job->scheduler->timers->host->generation);
+}
+
 int64_t rondo__job_now(const rondo_job *job)
 {
     return rondo__clocks_read(rondo__job_clocks(job), rondo__plan_clock(&job->plan)) + job->shift;
@@ -68,6 +73,8 @@ static int begin_change(rondo_job *job)
 {
     if (!job)
         return RONDO__FAIL_NULL("the job");
+    if (rondo__job_is_inherited(job))
+        return RONDO__FAIL_INHERITED("the job");
     int error = rondo__scheduler_check_open(job->scheduler);
     if (error)
         return rondo__fail_in_job(error, job->name);
@@ -145,6 +152,8 @@ int rondo_job_reschedule_sized(rondo_job *job, const rondo_job_options *options,
 {
     if (!job || !options)
         return RONDO__FAIL_NULL(job ? "options" : "the job");
+    if (rondo__job_is_inherited(job))
+        return RONDO__FAIL_INHERITED("the job");
     rondo_job_options known;
     struct rondo__trigger trigger;
     int error = rondo_copy_sized(&known, sizeof known, options, options_size);
@@ -170,6 +179,8 @@ int rondo_job_cancel(rondo_job *job, int64_t timeout)
     int error = job ? rondo__deadline(timeout, &deadline) : RONDO__FAIL_NULL("the job");
     if (error)
         return error;
+    if (rondo__job_is_inherited(job))
+        return RONDO__FAIL_INHERITED("the job");
     rondo__scheduler_cancel(job);
     if (rondo__job_is_caller(job))
         return RONDO__FAIL(-EDEADLK, "job \"%s\" is cancelled, but cannot wait for itself",

@@ -81,6 +81,8 @@ struct rondo_job {
     _Atomic uint32_t has_ended; /* the cleanup has returned */
 };
 
+bool rondo__job_is_inherited(const rondo_job *job);
+
 /* The role of a job's timer. */
 int rondo__job_fire(void *arg, const struct rondo__firing *firing);
 

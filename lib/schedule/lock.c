@@ -81,7 +81,7 @@ void rondo__lock_destroy(struct rondo__job_lock *lock)
 
 void rondo_job_stop_at(rondo_job *job, int64_t time)
 {
-    if (!job || !job->cluster_lock)
+    if (!job || !job->cluster_lock || rondo__job_is_inherited(job))
         return;
     atomic_store(&job->cluster_lock->stop_time, time);
     pthread_mutex_lock(&job->lock);

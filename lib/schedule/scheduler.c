@@ -81,7 +81,7 @@ static void free_job(rondo_job *job)
 
 void rondo_job_release(rondo_job *job)
 {
-    if (!job)
+    if (!job || rondo__job_is_inherited(job))
         return;
     struct rondo__scheduler *scheduler = job->scheduler;
     pthread_mutex_lock(&scheduler->lock);

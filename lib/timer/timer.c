@@ -14,6 +14,8 @@ static int refuse_in_shutdown(void)
 
 static int create(rondo_timer **timer, rondo_timer model)
 {
+    if (RONDO__IS_INHERITED(model.pool->host->generation))
+        return RONDO__FAIL_INHERITED("the pool");
     if (rondo__timer_is_stopped(&model))
         return refuse_in_shutdown();
     struct rondo__timers *timers = rondo__timer_owner(&model);
@@ -91,6 +93,8 @@ int rondo_timer_arm(rondo_timer *timer, int64_t delay)
 {
     if (unlikely(!timer))
         return RONDO__FAIL_NULL("the timer");
+    if (RONDO__IS_INHERITED(timer->pool->host->generation))
+        return RONDO__FAIL_INHERITED("the timer");
     if (unlikely(delay < 0))
         return RONDO__FAIL(-EINVAL, "the delay %" PRId64 " is negative: use 0 or more", delay);
     int64_t now = rondo__clocks_read(&rondo__timer_owner(timer)->clocks, RONDO__MONOTONIC);
@@ -103,6 +107,8 @@ int rondo_timer_arm_at(rondo_timer *timer, int64_t wall_time)
 {
     if (!timer)
         return RONDO__FAIL_NULL("the timer");
+    if (RONDO__IS_INHERITED(timer->pool->host->generation))
+        return RONDO__FAIL_INHERITED("the timer");
     return rondo__timer_set(timer, RONDO__WALL, wall_time) ? 0 : refuse_in_shutdown();
 }
 
@@ -130,6 +136,8 @@ int rondo_timer_cancel(rondo_timer *timer, int64_t timeout)
 {
     if (unlikely(!timer))
         return RONDO__FAIL_NULL("the timer");
+    if (RONDO__IS_INHERITED(timer->pool->host->generation))
+        return RONDO__FAIL_INHERITED("the timer");
     if (unlikely(timeout < 0))
         return rondo__deadline(timeout, &timeout);
     struct rondo__shard *shard = rondo__timer_lock(timer);
@@ -143,7 +151,7 @@ int rondo_timer_cancel(rondo_timer *timer, int64_t timeout)
 
 void rondo_timer_release(rondo_timer *timer)
 {
-    if (!timer)
+    if (!timer || RONDO__IS_INHERITED(timer->pool->host->generation))
         return;
     struct rondo__shard *shard = rondo__timer_lock(timer);
     bool prevented = disarm(timer, shard);

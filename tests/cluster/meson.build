@@ -42,6 +42,7 @@ on_stores = {'library': stores_dep, 'backends': ['']}
 cmocka_suites += {
   'cluster/drivers': on_stores,
   'cluster/access': on_stores + {'library': access_dep},
+  'cluster/hazards': on_stores + {'slow': true},
   'cluster/jobs': on_stores,
   'cluster/leases': on_stores + {'slow': true},
   'cluster/locks': on_stores,

@@ -17,7 +17,7 @@ constant_calls = {
   'zero': '''
     rondo__back_off sched_yield gettid rondo__thread_name pthread_detach
     pthread_mutex_destroy rondo__monitor_start rondo__placement_init rondo__placement_apply
-    rondo__stacks_give rondo__stacks_sweep
+    rondo__stacks_give rondo__stacks_sweep rondo__fork_watch rondo__fork_unwatch
   '''.split(),
   'one': ['rondo__cpus_usable'],
 }

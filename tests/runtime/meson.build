@@ -1,7 +1,10 @@
 cmocka_suites += {
+  'runtime/closers': {'backends': ['']},
   'runtime/exhaustion': {'library': faults_dep, 'slow': true},
   'runtime/extend': {'backends': ['']},
+  'runtime/fork': {'slow': true},
   'runtime/isolation': {},
   'runtime/log': {},
   'runtime/shutdown': {'slow': true},
+  'runtime/signals': {'backends': [''], 'slow': true},
 }

@@ -83,7 +83,7 @@ static bool is_keeper(void)
 }
 
 /* Relaxed, so that it lends the library no ordering that ThreadSanitizer would count. */
-static bool must_fail(enum call call)
+bool must_fail(enum call call)
 {
     if (call == MUTEX_LOCK && is_keeper())
         return false;
@@ -95,14 +95,6 @@ static bool must_fail(enum call call)
     errno = plan->error;
     return true;
 }
-
-#define WRAP(call, failure, type, name, parameters, arguments)                                     \
-    type __real_##name parameters;                                                                 \
-    type __wrap_##name parameters;                                                                 \
-    type __wrap_##name parameters                                                                  \
-    {                                                                                              \
-        return must_fail(call) ? (failure) : __real_##name arguments;                              \
-    }
 
 /* Without jemalloc there is none, and the library does not call it. */
 void *__real_mallocx(size_t size, int flags) __attribute__((weak));

@@ -42,4 +42,15 @@ bool worked(int result);
 int calls_made(enum call call);
 int calls_failed(enum call call);
 
+/* Stands in for a function that the linker redirects. */
+#define WRAP(call, failure, type, name, parameters, arguments)                                     \
+    type __real_##name parameters;                                                                 \
+    type __wrap_##name parameters;                                                                 \
+    type __wrap_##name parameters                                                                  \
+    {                                                                                              \
+        return must_fail(call) ? (failure) : __real_##name arguments;                              \
+    }
+
+bool must_fail(enum call call);
+
 #endif

@@ -42,9 +42,10 @@ static int baseline_descriptors;
 
 void *test_memory(size_t size)
 {
-    struct block *block = calloc(1, sizeof *block + size);
+    struct block *block = reallocarray(NULL, 1, sizeof *block + size); /* no test makes it fail */
     if (!block)
         abort();
+    memset(block, 0, sizeof *block + size);
     pthread_mutex_lock(&lock);
     block->next = fixture.blocks;
     fixture.blocks = block;

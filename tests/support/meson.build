@@ -5,7 +5,7 @@ support_args = declare_dependency(
 
 support_library = static_library(
   'support',
-  files('diary.c', 'fixture.c', 'futures.c', 'process.c', 'tasks.c', 'test.c', 'virtual.c', 'wait.c'),
+  files('diary.c', 'fixture.c', 'futures.c', 'hazards.c', 'process.c', 'tasks.c', 'test.c', 'virtual.c', 'wait.c'),
   dependencies: support_args,
 )
 support_dep = declare_dependency(
@@ -39,6 +39,17 @@ faults_dep = declare_dependency(
   link_whole: static_library('faults', 'faults.c', dependencies: [support_args, uring_dep]),
   link_args: wrap_args,
   dependencies: rondo_internal_dep,
+)
+
+# For librondo-ops and librondo-cluster, which allocate as any program does.
+heap_wrap_args = []
+foreach function : ['calloc', 'malloc', 'realloc', 'strdup', 'strndup']
+  heap_wrap_args += '-Wl,--wrap=' + function
+endforeach
+heap_faults_dep = declare_dependency(
+  sources: files('heap_faults.c'),
+  link_args: heap_wrap_args,
+  dependencies: faults_dep,
 )
 
 fuzz = find_program('fuzz')

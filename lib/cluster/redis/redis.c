@@ -183,8 +183,16 @@ static int prepare_session(struct redis *redis, int64_t deadline)
     return error;
 }
 
-static int open_connection(struct redis *redis, int64_t deadline)
+struct dial {
+    struct redis *redis;
+    int64_t deadline;
+};
+
+/* Call it without signals: hiredis and OpenSSL take an interrupted wait for a failure. */
+static int open_connection(void *arg)
 {
+    struct redis *redis = ((struct dial *)arg)->redis;
+    int64_t deadline = ((struct dial *)arg)->deadline;
     int64_t left = rondo__time_until(deadline) + RONDO_MS(1);
     struct timeval limit = {left / RONDO_S(1), left % RONDO_S(1) / RONDO_US(1)};
     redis->context = redisConnectWithTimeout(redis->url.host, redis->url.port, limit);
@@ -217,7 +225,8 @@ static int connect_to(void **connection, const char *url, int64_t timeout, int64
     if (!redis)
         return rondo__fail_for_memory();
     int error = rondo__redis_url_parse(&redis->url, url);
-    if (error || (error = open_connection(redis, deadline)) ||
+    if (error ||
+        (error = rondo_without_signals(open_connection, &(struct dial){redis, deadline})) ||
         (error = prepare_session(redis, deadline)))
         disconnect(redis);
     else

@@ -96,10 +96,8 @@ static int prepare_session(struct rondo__lite *lite)
 /* That rolls back whatever has failed. */
 static void disconnect(void *connection)
 {
-    struct rondo__lite *lite = connection;
-    rondo__lite_forget_statements(lite);
-    sqlite3_close(lite->database);
-    free(lite);
+    rondo__lite_unlist_connection(connection);
+    rondo__lite_close(connection);
 }
 
 static int connect_to(void **connection, const char *url, int64_t timeout, int64_t deadline)
@@ -110,7 +108,9 @@ static int connect_to(void **connection, const char *url, int64_t timeout, int64
         return rondo__fail_for_memory();
     lite->deadline = deadline;
     int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX;
-    int error = sqlite3_open_v2(rondo__lite_path(url), &lite->database, flags, NULL) == SQLITE_OK
+    int error = rondo__lite_list_connection(lite);
+    if (!error)
+        error = sqlite3_open_v2(rondo__lite_path(url), &lite->database, flags, NULL) == SQLITE_OK
                     ? prepare_session(lite)
                     : rondo__lite_fail(lite->database);
     if (error) {
@@ -160,4 +160,6 @@ const struct rondo__driver rondo__sqlite = {
     .put_on = rondo__lite_put_on,
     .begin = begin,
     .commit = commit,
+    .bar_forks = rondo__lite_bar_forks,
+    .allow_forks = rondo__lite_allow_forks,
 };

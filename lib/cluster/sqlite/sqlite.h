@@ -10,7 +10,8 @@
 
 struct rondo__lite {
     sqlite3 *database;
-    int64_t deadline; /* for the wait for other processes */
+    int64_t deadline;          /* for the wait for other processes */
+    struct rondo__lite *older; /* in the list of fork.c */
     size_t prepared_count;
     struct {
         const char *sql;
@@ -32,6 +33,15 @@ int rondo__lite_fail(sqlite3 *database);
 
 int rondo__lite_exec(sqlite3 *database, const char *sql);
 void rondo__lite_forget_statements(struct rondo__lite *lite);
+
+void rondo__lite_close(struct rondo__lite *lite);
+
+/* See fork.c. Forks must be barred for the other two. A connection is listed before it is opened,
+ * even if that fails. */
+void rondo__lite_bar_forks(void);
+void rondo__lite_allow_forks(void);
+int rondo__lite_list_connection(struct rondo__lite *lite);
+void rondo__lite_unlist_connection(const struct rondo__lite *lite);
 
 /* Of a URL that starts with sqlite:. */
 const char *rondo__lite_path(const char *url);

@@ -1,6 +1,7 @@
 #include "sqlite/sqlite.h"
 
 #include <stdarg.h>
+#include <stdlib.h>
 #include <sys/time.h>
 
 int64_t rondo__lite_now(void)
@@ -44,6 +45,13 @@ void rondo__lite_forget_statements(struct rondo__lite *lite)
 {
     while (lite->prepared_count > 0)
         sqlite3_finalize(lite->prepared[--lite->prepared_count].statement);
+}
+
+void rondo__lite_close(struct rondo__lite *lite)
+{
+    rondo__lite_forget_statements(lite);
+    sqlite3_close(lite->database);
+    free(lite);
 }
 
 static sqlite3_stmt *prepare(struct rondo__lite *lite, const char *sql)

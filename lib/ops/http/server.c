@@ -185,11 +185,9 @@ static int serve(struct rondo__server *server, const rondo_http_options *options
 int rondo_http_serve_sized(rondo_runtime *rt, const rondo_http_options *options, int *port,
                            size_t options_size)
 {
-    if (!rt)
-        return rondo_fail(-EINVAL, "the runtime is NULL");
     rondo_http_options known;
-    int error = rondo_copy_sized(&known, sizeof known, options, options_size);
-    if (error)
+    int error = rondo_check_runtime(rt);
+    if (error || (error = rondo_copy_sized(&known, sizeof known, options, options_size)))
         return error;
     struct rondo__server *server = calloc(1, sizeof *server);
     if (!server)

@@ -1,0 +1,3 @@
+#include "base/fork.h"
+
+unsigned rondo__generation;
