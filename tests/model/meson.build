@@ -9,7 +9,7 @@ modelled_calls = '''
   pthread_mutex_lock pthread_mutex_unlock pthread_cond_clockwait pthread_cond_signal
   rondo__thread_start pthread_self pthread_join pthread_tryjoin_np
   eventfd eventfd_write epoll_create1 epoll_ctl epoll_wait close
-  timerfd_create timerfd_settime rondo__pause rondo__stacks_take
+  timerfd_create timerfd_settime rondo__pause rondo__stacks_take rondo__wait_for_holder
 '''.split()
 
 # These make no difference to a schedule, and only return a constant.

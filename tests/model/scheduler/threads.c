@@ -21,6 +21,7 @@ struct thread {
     const char *site; /* of its latest step */
     long writes_at_last_poll;
     int mutexes;
+    bool awaits_holder;
     bool exited;
 };
 
@@ -88,10 +89,11 @@ static void switch_to(int id, const char *reason)
     coroutine_switch(from, id);
 }
 
+/* One that naps for a brief lock is only held up too, unless the holder may be frozen. */
 static bool anyone_stalls(void)
 {
     for (int id = 0; id < run.count; id++)
-        if (threads[id].channel == &stalling)
+        if (threads[id].channel == &stalling || (threads[id].awaits_holder && run.frozen == NOBODY))
             return true;
     return false;
 }
@@ -192,6 +194,15 @@ void model_relax(void)
         run.coasting = self->writes_at_last_poll == run.writes;
     }
     self->writes_at_last_poll = run.writes;
+}
+
+void __real_rondo__wait_for_holder(unsigned tries);
+
+void __wrap_rondo__wait_for_holder(unsigned tries)
+{
+    threads[run.current].awaits_holder = true;
+    __real_rondo__wait_for_holder(tries);
+    threads[run.current].awaits_holder = false;
 }
 
 int64_t threads_read_clock(void)
