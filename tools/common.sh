@@ -70,7 +70,7 @@ need_cluster_packages() {
 # unpacked, and gets the libraries that it needs without its JIT. redis-tools starts nothing.
 need_servers() {
     local home=$PWD/build/unpacked/postgresql package libraries as_root=()
-    need redis-tools openssl procps util-linux
+    need redis-tools openssl procps util-linux netbase # which makes "localhost" resolve
     if compgen -G '/usr/lib/postgresql/*/bin/initdb' || command -v initdb ||
         ! command -v apt-get; then return; fi >/dev/null
     if [[ ! -d $home/usr ]]; then
