@@ -61,6 +61,7 @@ cluster_libraries = both_libraries(
   link_depends: version_script,
   version: meson.project_version(),
   install: true,
+  install_rpath: '$ORIGIN',
 )
 
 rondo_cluster_dep = declare_dependency(

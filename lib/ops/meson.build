@@ -26,10 +26,12 @@ ops_libraries = both_libraries(
   link_whole: settings_library,
   dependencies: [rondo_dep, rondo_cluster_dep, ops_deps],
   gnu_symbol_visibility: 'hidden',
-  link_args: '-Wl,--version-script=' + version_script,
+  # Beside a stuck task, the runtime calls into it after rondo_close() has returned.
+  link_args: ['-Wl,--version-script=' + version_script, '-Wl,-z,nodelete'],
   link_depends: version_script,
   version: meson.project_version(),
   install: true,
+  install_rpath: '$ORIGIN', # a program's own run path does not reach what its libraries need
 )
 
 rondo_ops_dep = declare_dependency(
