@@ -12,7 +12,14 @@ test(
   timeout: 120,
 )
 test('subproject', check, args: 'subproject', suite: 'slow', timeout: 300)
+test('archive', check, args: 'archive', suite: 'slow', timeout: 900)
 
 # Built here only so that the linters see them.
 executable('consumer', 'consumer/main.c', dependencies: rondo_dep)
 executable('host', 'host.c')
+if rondo_ops_dep.found()
+  executable('settings', 'consumer/settings.c', dependencies: rondo_ops_dep)
+endif
+if rondo_cluster_dep.found()
+  executable('store', 'consumer/store.c', dependencies: rondo_cluster_dep)
+endif

@@ -1,0 +1,1 @@
+rondo.pools.mail.core-size: 1
