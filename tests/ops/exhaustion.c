@@ -3,6 +3,7 @@
 #include "support/futures.h"
 
 #include <netinet/in.h>
+#include <poll.h>
 #include <rondo/cluster.h>
 #include <rondo/durable.h>
 #include <rondo/ops.h>
@@ -174,6 +175,15 @@ static int open_from_the_file(rondo_runtime **rt, const rondo_options *options)
     return rondo_open_config(rt, "application.yml", options);
 }
 
+/* A task that lacks a stack or a thread waits for one, so the shortage must end at last. */
+static void shut_down(void)
+{
+    assert_ok(rondo_shutdown_begin(runtime(), PATIENCE));
+    if (rondo_wait_fd(rondo_shutdown_fd(runtime()), POLLIN, RONDO_MS(50)) < 0 && has_failed())
+        stop_failing();
+    close_runtime();
+}
+
 static void run_the_service(void)
 {
     assert_true(++ledger->round < MOST_ROUNDS);
@@ -186,7 +196,7 @@ static void run_the_service(void)
         use_the_store(rondo_store_find(runtime()));
         use_the_endpoint();
         rondo_context_clear();
-        close_runtime();
+        shut_down();
     }
     assert_nothing_is_left();
     assert_int_equal(ledger->ended, ledger->accepted);
