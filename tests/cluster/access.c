@@ -154,6 +154,11 @@ SERVER_TEST(a_password_is_checked_and_never_repeated)
                      -EACCES);
 }
 
+TEST_ON(POSTGRESQL, a_host_that_is_down_does_not_hide_why_the_next_refused)
+{
+    assert_fails(try_url(url_with("stranger:" SECRET "@%2Fno%2Fserver:1,")), -EACCES, "password");
+}
+
 SERVER_TEST(a_malformed_url_is_refused_without_its_password)
 {
     const char *mistakes[] = {"odd:a@" SECRET "@", "odd:" SECRET "/" SECRET "@", "odd:" SECRET "%@",

@@ -70,6 +70,16 @@ static int try_verbosely(PGconn *connection)
     return was_denied(connection) ? -EACCES : -ECONNREFUSED;
 }
 
+/* libpq gives a line for each address, and an indented hint after those where nobody listens, such
+ * as the IPv6 one of "localhost". Those must not hide what a server said. */
+static const char *telling_line(const char *message)
+{
+    for (const char *line = message, *end; (end = strchr(line, '\n')); line = end + 1)
+        if (*line != '\t' && end[1] != '\t')
+            return line;
+    return message;
+}
+
 /* The blocking form is the only one that moves on from a silent host to the next in the URL. It
  * counts whole seconds, at least two, and so may give up one early. */
 static int open_connection(struct rondo__pg *pg, const char *url, int64_t deadline)
@@ -85,7 +95,7 @@ static int open_connection(struct rondo__pg *pg, const char *url, int64_t deadli
     int error = 0;
     if (PQstatus(pg->connection) != CONNECTION_OK)
         error = rondo_now() < patience ? try_verbosely(pg->connection) : -ETIMEDOUT;
-    const char *message = PQerrorMessage(pg->connection);
+    const char *message = telling_line(PQerrorMessage(pg->connection));
     if (error)
         return rondo_fail(error, "%.*s", (int)strcspn(message, "\n"), message);
     PQsetNoticeProcessor(pg->connection, ignore_notice, NULL);
