@@ -21,7 +21,9 @@ subdir('reactor')
 subdir('pool')
 subdir('runtime')
 subdir('queue')
-subdir('model')
+if not get_option('b_coverage') # the models compile a library of their own
+  subdir('model')
+endif
 subdir('cron')
 subdir('timer')
 subdir('schedule')
@@ -30,9 +32,11 @@ subdir('context')
 subdir('fiber')
 subdir('io')
 subdir('metrics')
+subdir('soak')
 subdir('cluster')
 subdir('ops')
 subdir('tools')
+subdir('fuzz')
 
 foreach path, settings : cmocka_suites
   program = executable(

@@ -51,15 +51,5 @@ cmocka_suites += {
   'cluster/urls': on_stores + {'library': urls_dep, 'slow': true},
 }
 
-if get_option('b_sanitize') == 'none'
-  test(
-    'cluster/fuzz redis_url',
-    fuzz,
-    args: ['redis_url', meson.current_build_dir(), '10'],
-    depends: cluster_libraries.get_static_lib(),
-    suite: 'slow',
-    timeout: 120,
-  )
-endif
 
 subdir('durable')

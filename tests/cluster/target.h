@@ -1,5 +1,5 @@
 /* What must hold for any Redis URL. It aborts if that does not, and returns 0, as libFuzzer wants.
- * urls.c and support/fuzz feed it. The first byte chooses the scheme, and the rest follow that. */
+ * urls.c and fuzz/run feed it. The first byte chooses the scheme, and the rest follow that. */
 #ifndef TESTS_CLUSTER_TARGET_H
 #define TESTS_CLUSTER_TARGET_H
 

@@ -39,17 +39,3 @@ cmocka_suites += {
   'cron/rows': once,
   'cron/zones': once,
 }
-
-# The fuzzers bring their own sanitizers, so one build's run is enough.
-if get_option('b_sanitize') == 'none'
-  foreach target : ['expression', 'tzif']
-    test(
-      'cron/fuzz ' + target,
-      fuzz,
-      args: [target, meson.current_build_dir(), '15'],
-      depends: compiled_zones,
-      suite: 'slow',
-      timeout: 120,
-    )
-  endforeach
-endif

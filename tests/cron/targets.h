@@ -1,5 +1,5 @@
 /* What must hold for any input to the two parsers. Both abort if it does not, and return 0, as
- * libFuzzer wants. mutations.c and support/fuzz feed them. */
+ * libFuzzer wants. mutations.c and fuzz/run feed them. */
 #ifndef TESTS_CRON_TARGETS_H
 #define TESTS_CRON_TARGETS_H
 

@@ -192,7 +192,8 @@ static int add_step(struct actor *actor, rondo_future *source, rondo_future **ne
 
 void continue_future(struct actor *actor)
 {
-    rondo_future *source = borrow(actor), *next;
+    rondo_future *source = borrow(actor);
+    rondo_future *next;
     if (!source)
         return;
     struct ticket *ticket = new_ticket(actor, "step", 0, 1);
@@ -203,7 +204,8 @@ void continue_future(struct actor *actor)
 
 void combine_futures(struct actor *actor)
 {
-    rondo_future *inputs[4], *group;
+    rondo_future *inputs[4];
+    rondo_future *group;
     size_t count = 0;
     while (count < COUNT(inputs) && (inputs[count] = borrow(actor)))
         count++;

@@ -186,7 +186,8 @@ static int setting(const char *name, int otherwise)
 TEST(the_promises_hold_under_random_use)
 {
     int64_t end = rondo_now() + RONDO_S(setting("RONDO_SOAK_SECONDS", quick_or_slow(1, 15)));
-    int seed = setting("RONDO_TEST_SEED", 1), rounds = 0;
+    int seed = setting("RONDO_TEST_SEED", 1);
+    int rounds = 0;
     for (int i = 0; i < COUNT(operations); i++)
         total_weight += operations[i].weight;
     signal(SIGALRM, report_hang);

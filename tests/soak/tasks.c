@@ -54,7 +54,8 @@ static int64_t random_capacity(struct actor *actor)
 /* Every block has a limit, or pools that submit to each other would be right to deadlock. */
 static rondo_pool_options random_shape(struct actor *actor)
 {
-    bool is_virtual = one_in(actor, 3), is_unbounded = one_in(actor, 6);
+    bool is_virtual = one_in(actor, 3);
+    bool is_unbounded = one_in(actor, 6);
     int core = between(actor, 1, 3);
     int most = is_virtual ? between(actor, core, 30) : between(actor, core, MOST_THREADS);
     bool has_core = is_virtual || is_unbounded || !one_in(actor, 4);
@@ -165,7 +166,8 @@ static rondo_task random_task(struct actor *actor)
 void submit_batch(struct actor *actor)
 {
     rondo_task tasks[8];
-    size_t count = one_in(actor, 2) ? 1 : (size_t)between(actor, 0, COUNT(tasks)), taken;
+    size_t count = one_in(actor, 2) ? 1 : (size_t)between(actor, 0, COUNT(tasks));
+    size_t taken;
     for (size_t i = 0; i < count; i++)
         tasks[i] = random_task(actor);
     bool all = is_accepted(rondo_submit_batch(one_of(actor, world.pools), tasks, count, &taken));

@@ -16,7 +16,8 @@ void open_waits(struct actor *actor)
     permits = between(actor, 1, 3);
     require(rondo_semaphore_create(&semaphore, permits) == 0);
     for (int i = 0; i < SHARED; i++) {
-        int type = SOCK_STREAM | (one_in(actor, 2) ? SOCK_NONBLOCK : 0), smallest = 1;
+        int type = SOCK_STREAM | (one_in(actor, 2) ? SOCK_NONBLOCK : 0);
+        int smallest = 1;
         require(socketpair(AF_UNIX, type, 0, pairs[i]) == 0);
         require(setsockopt(pairs[i][1], SOL_SOCKET, SO_SNDBUF, &smallest, sizeof smallest) == 0);
     }
@@ -24,7 +25,8 @@ void open_waits(struct actor *actor)
 
 void pause_briefly(struct actor *actor)
 {
-    int64_t start = rondo_now(), duration = short_time(actor);
+    int64_t start = rondo_now();
+    int64_t duration = short_time(actor);
     if (succeeds(duration ? rondo_sleep(duration) : rondo_yield(), -ECANCELED))
         require(rondo_now() - start >= duration);
 }

@@ -51,5 +51,3 @@ heap_faults_dep = declare_dependency(
   link_args: heap_wrap_args,
   dependencies: faults_dep,
 )
-
-fuzz = find_program('fuzz')

@@ -25,14 +25,3 @@ endif
 cmocka_suites += {'ops/settings/' + (rondo_cluster_dep.found() ? 'locks' : 'no_locks'): reading}
 
 test('ops/settings/check', find_program('check'), args: rondo_command, suite: 'quick')
-
-if get_option('b_sanitize') == 'none'
-  test(
-    'ops/settings/fuzz',
-    fuzz,
-    args: ['settings', meson.current_build_dir(), '15'],
-    depends: rondo_libraries.get_shared_lib(),
-    suite: 'slow',
-    timeout: 180,
-  )
-endif

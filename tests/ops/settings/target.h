@@ -1,4 +1,4 @@
-/* What must hold for any settings file. properties.c and support/fuzz feed it. */
+/* What must hold for any settings file. properties.c and fuzz/run feed it. */
 #ifndef TESTS_OPS_SETTINGS_TARGET_H
 #define TESTS_OPS_SETTINGS_TARGET_H
 
