@@ -21,7 +21,7 @@ subdir('reactor')
 subdir('pool')
 subdir('runtime')
 subdir('queue')
-if not get_option('b_coverage') # the models compile a library of their own
+if not get_option('b_coverage') # gcov's own calls to free() would reach the modelled heap
   subdir('model')
 endif
 subdir('cron')
