@@ -199,6 +199,22 @@ TEST(an_extension_may_add_series_to_a_snapshot_or_fail_it)
     assert_int_equal(rondo_snapshot_take(runtime(), &snapshot), -ENOMEM);
 }
 
+static int describe_with_tag(rondo_snapshot *snapshot, void *tag)
+{
+    static const rondo_meter meter = {"shop.stock", "What is left", NULL, RONDO_GAUGE};
+    return rondo_snapshot_add(snapshot, &meter, &(struct rondo_tag){"shelf", tag}, NULL, 1);
+}
+
+TEST(a_series_that_would_spoil_the_scrape_is_refused)
+{
+    static char not_utf8[] = "\xff";
+    assert_ok(rondo_extend(runtime(),
+                           &(rondo_extension){.describe = describe_with_tag, .user = not_utf8}));
+    rondo_snapshot *snapshot;
+    assert_fails(rondo_snapshot_take(runtime(), &snapshot), -EINVAL, "shop.stock");
+    assert_fails(rondo_snapshot_add(NULL, NULL, NULL, NULL, 0), -EINVAL, "snapshot is NULL");
+}
+
 static bool is_worth_retrying(int code, void *arg)
 {
     return code == *(int *)arg;

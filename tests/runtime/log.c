@@ -150,3 +150,21 @@ TEST(controls_beyond_ascii_are_escaped_and_their_neighbours_are_not)
               "2J \xc2\xa0 \xe2\x80\x9b");
     assert_int_equal(log_lines_with("a\\xc2\\x9b2J \xc2\xa0 \xe2\x80\x9b"), 1);
 }
+
+static void count_broken_promises(rondo_log_level level, const char *line, void *count)
+{
+    (void)level;
+    *(atomic_int *)count += strstr(line, "a future failed with -32") != NULL;
+}
+
+TEST(the_unseen_failure_of_a_future_without_a_pool_is_logged)
+{
+    atomic_int *count = new_counter();
+    rondo_runtime *rt;
+    rondo_promise *promise;
+    assert_ok(rondo_open(&rt, &(rondo_options){.log = count_broken_promises, .user = count}));
+    assert_ok(rondo_promise_create(rt, &promise, NULL));
+    rondo_promise_release(promise);
+    rondo_close(rt);
+    assert_int_equal(*count, 1);
+}

@@ -4,6 +4,7 @@ cmocka_suites += {
   'runtime/extend': {'backends': ['']},
   'runtime/fork': {'slow': true},
   'runtime/isolation': {},
+  'runtime/last_moment': {'backends': [''], 'slow': true},
   'runtime/log': {},
   'runtime/shutdown': {'slow': true},
   'runtime/signals': {'backends': [''], 'slow': true},

@@ -98,6 +98,16 @@ DURABLE_TEST(a_task_is_not_given_up_before_it_has_run_as_a_suspect)
     assert_each_ran_once(serve(store(), NULL, 0), 1);
 }
 
+DURABLE_TEST(a_suspect_that_keeps_crashing_is_given_up_unrun_and_kept)
+{
+    put(0, 0);
+    crash("state = 1, crashes = 4");
+    struct desk *desk = serve(store(), NULL, 0);
+    eventually(list(.only_failed = true).count == 1);
+    assert_contains(list(0).entries[0].error, "crashed");
+    assert_int_equal(desk->count, 0);
+}
+
 DURABLE_TEST(a_late_failure_does_not_undo_another_nodes_claim)
 {
     put(1, 0);

@@ -269,3 +269,14 @@ TEST(it_answers_while_every_pool_is_wedged)
     assert_int_equal(get("/actuator/scheduledtasks").status, 200);
     assert_int_equal(get("/actuator/health").status, 200);
 }
+
+TEST(the_service_says_whether_it_takes_changes_and_is_shutting_down)
+{
+    serve(.token = TOKEN);
+    json_t *service = get("/actuator/rondo/service").json;
+    assert_json(member(service, "changesAllowed"), "true");
+    assert_json(member(service, "shuttingDown"), "false");
+    assert_ok(rondo_shutdown(runtime(), PATIENCE));
+    assert_json(member(get("/actuator/rondo/service").json, "shuttingDown"), "true");
+    assert_refused(get("/actuator/rondo/jobs?offset=-1"), 400, "whole number");
+}

@@ -129,3 +129,19 @@ TEST(a_secret_is_never_shown)
             fail_msg("%s", report(files[i]));
     assert_gives("token: \"(secret)\"", "", "RONDO_HTTP_TOKEN=hunter2\n");
 }
+
+TEST(a_size_or_a_duration_that_is_none_is_refused)
+{
+    const char *sizes[] = {"big", "1TB", "9000000000GB"};
+    for (int i = 0; i < COUNT(sizes); i++)
+        assert_error("will not do", repeated(POOL "stack-size: ", sizes[i], 1, ""));
+    assert_error("will not do", POOL "keep-alive: 9223372036854775808ns");
+}
+
+TEST(profiles_have_a_limit)
+{
+    char yaml[1024] = "spring.profiles.active: p";
+    for (int i = 0; i < 64; i++)
+        snprintf(yaml + strlen(yaml), sizeof yaml - strlen(yaml), ",p%d", i);
+    assert_error("too many profiles", yaml);
+}
