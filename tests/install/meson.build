@@ -1,4 +1,4 @@
-if get_option('b_sanitize') != 'none' or meson.is_cross_build()
+if get_option('b_sanitize') != 'none' or get_option('b_coverage') or meson.is_cross_build()
   subdir_done()
 endif
 
