@@ -2,12 +2,20 @@ if get_option('b_sanitize') != 'none' or get_option('b_coverage') or meson.is_cr
   subdir_done()
 endif
 
+installed = [rondo_command, rondo_libraries.get_shared_lib(), rondo_libraries.get_static_lib()]
+if rondo_ops_dep.found()
+  installed += [ops_libraries.get_shared_lib(), ops_libraries.get_static_lib()]
+endif
+if rondo_cluster_dep.found()
+  installed += [cluster_libraries.get_shared_lib(), cluster_libraries.get_static_lib()]
+endif
+
 check = find_program('check')
 test(
   'installed',
   check,
   args: ['installed', meson.project_build_root()],
-  depends: [rondo_libraries.get_shared_lib(), rondo_libraries.get_static_lib()],
+  depends: installed,
   suite: 'quick',
   timeout: 120,
 )
