@@ -7,6 +7,7 @@
 #include <string.h>
 
 #define SCHEDULING_THREADS 64
+#define SCHEDULING_QUEUE 8000 /* jobs tend to be due in the same second */
 
 /* The link that holds the pool of that name or, if there is none, the list's end. */
 static _Atomic(rondo_pool *) *link_to(rondo_runtime *rt, const char *name, rondo_pool **pool)
@@ -68,6 +69,8 @@ static void fit_for_jobs(rondo_pool_options *options, bool has_test_clock)
     options->grow_first = true;
     if (options->spin == 0 && !has_test_clock)
         options->spin = RONDO_NO_SPIN;
+    if (options->queue_capacity == 0)
+        options->queue_capacity = SCHEDULING_QUEUE;
     if (options->max_size == 0 && !options->virtual_threads)
         options->max_size = (int)rondo__max(options->core_size, SCHEDULING_THREADS);
 }

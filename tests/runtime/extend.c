@@ -111,6 +111,7 @@ TEST(a_pool_check_gives_the_limits_or_the_field_at_fault)
     assert_int_equal(limits.queue_capacity, 1024);
     assert_ok(rondo_pool_check(&(rondo_pool_options){.name = "scheduling"}, &limits));
     assert_int_equal(limits.max_size, 64);
+    assert_int_equal(limits.queue_capacity, 8000);
     assert_fails(rondo_pool_check(&(rondo_pool_options){.name = "p", .slow_after = -5}, NULL),
                  -EINVAL, "slow_after");
     assert_ptr_equal(strstr(rondo_error(), "slow_after"), rondo_error());

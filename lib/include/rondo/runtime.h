@@ -45,8 +45,8 @@ typedef struct rondo_options {
     /* Options for the pool "default", whose .name is ignored. Its default .core_size is two
      * threads a CPU and at least 8, started as they are needed. */
     const rondo_pool_options *default_pool;
-    /* The same for "scheduling", where jobs run. It keeps 1 thread, grows first to 64, and does not
-     * spin. */
+    /* The same for "scheduling", where jobs run. It keeps 1 thread, grows first to 64, queues
+     * 8,000 tasks, and does not spin. */
     const rondo_pool_options *scheduling_pool;
     const rondo_decorator *decorator;
     bool test_clock; /* see rondo_test_clock_advance() */
