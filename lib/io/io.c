@@ -5,6 +5,7 @@
 
 #include <poll.h>
 #include <rondo/io.h>
+#include <sys/uio.h>
 #include <unistd.h>
 
 /* What Linux moves in one call. */
@@ -91,21 +92,31 @@ static int attempt_in_turn(const struct call *call, const struct rondo__io *io, 
     return rondo__io_attempt(io, was_ready);
 }
 
-/* A ring writes to a terminal on the worker's own thread, and waits there for room. */
-static bool suits_the_ring(const struct call *call, const struct rondo__io *io)
+/* A ring writes to a terminal on the worker's own thread, and waits there for room. Asking whether
+ * it is one costs a system call, which is left until a write that may not wait has been refused. */
+static int run_in_ring(const struct call *call, const struct rondo__io *io)
 {
-    return call->fiber && rondo__reactor_does_io(call->fiber->fibers->reactor) &&
-           !(io->kind == RONDO__WRITE && isatty(io->fd));
+    struct rondo__io request = *io;
+    if (io->kind == RONDO__WRITE) {
+        request.flags = RWF_NOWAIT;
+        int result = run_in_reactor(call, &request);
+        if (likely(result != -EAGAIN && result != -EOPNOTSUPP && result != -EINVAL))
+            return result;
+        if (isatty(io->fd))
+            return rondo__io_attempt(io, false);
+        request = *io;
+    }
+    return run_in_reactor(call, &request);
 }
 
 /* A ring, too, gives -EAGAIN for some descriptors that are non-blocking. */
-static int perform(const struct call *call, struct rondo__io *io)
+static int perform(const struct call *call, const struct rondo__io *io)
 {
-    bool uses_ring = suits_the_ring(call, io);
+    bool uses_ring = call->fiber && rondo__reactor_does_io(call->fiber->fibers->reactor);
     int events = io->kind == RONDO__WRITE || io->kind == RONDO__SEND ? POLLOUT : POLLIN;
     for (bool was_ready = false;; was_ready = true) {
-        int result = uses_ring && !was_ready ? run_in_reactor(call, io)
-                                             : attempt_in_turn(call, io, was_ready);
+        int result =
+            uses_ring && !was_ready ? run_in_ring(call, io) : attempt_in_turn(call, io, was_ready);
         if (likely(result != -EAGAIN && result != -EINTR))
             return result;
         if (was_ready && rondo_now() >= call->deadline)

@@ -19,7 +19,7 @@ struct rondo__io {
     int fd;
     void *buffer; /* or where an accept puts the address */
     unsigned size;
-    int flags; /* of a send or a recv, or the events of a poll */
+    int flags; /* of a write, a send or a recv, or the events of a poll */
     uint32_t *length;
 
     int result;

@@ -140,6 +140,7 @@ static void uring_start(struct rondo__reactor *reactor, struct rondo__io *io)
         break;
     case RONDO__WRITE:
         io_uring_prep_write(request, io->fd, io->buffer, io->size, current_position);
+        request->rw_flags = io->flags;
         break;
     case RONDO__RECV:
         io_uring_prep_recv(request, io->fd, io->buffer, io->size, io->flags);
