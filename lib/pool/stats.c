@@ -3,6 +3,9 @@
 
 #include "pool/worker.h"
 
+#define IDLE_SPIN RONDO_US(30)
+#define IDLE_SPIN_STEP 500
+
 static uint64_t ended_as(rondo_pool *pool, rondo_outcome outcome)
 {
     uint64_t sum = 0;
@@ -29,6 +32,15 @@ uint64_t rondo__pool_accepted(rondo_pool *pool)
     return sum;
 }
 
+/* The shortest sleep takes 60 us with the kernel's slack, in which most short work would end. */
+static int pause_between_looks(int64_t start, int64_t now, int64_t deadline)
+{
+    if (now - start >= IDLE_SPIN || rondo__this_thread()->fibers)
+        return rondo_sleep(rondo__min(rondo__poll_interval(start, now), deadline - now));
+    rondo__pause(IDLE_SPIN_STEP);
+    return 0;
+}
+
 /* It polls, so that no task pays for the chance that somebody is waiting. */
 int rondo_pool_wait_idle(rondo_pool *pool, int64_t timeout)
 {
@@ -48,7 +60,7 @@ int rondo_pool_wait_idle(rondo_pool *pool, int64_t timeout)
             return 0;
         if (now >= deadline)
             return RONDO__FAIL(-ETIMEDOUT, "pool \"%s\" is still busy", pool->name);
-        error = rondo_sleep(rondo__min(rondo__poll_interval(start, now), deadline - now));
+        error = pause_between_looks(start, now, deadline);
     }
     return error;
 }
