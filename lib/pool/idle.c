@@ -142,9 +142,11 @@ static bool may_be_starving(rondo_pool *pool)
     return true;
 }
 
+/* One of the pool's own workers would only hand its CPU to another. */
 bool rondo__idle_take_turn(rondo_pool *pool)
 {
-    if (!may_be_starving(pool) && !worker_waits_for_this_cpu(pool))
+    if ((!may_be_starving(pool) && !worker_waits_for_this_cpu(pool)) ||
+        rondo__home_pool(rondo__this_thread()) == pool)
         return false;
     sched_yield();
     return true;
