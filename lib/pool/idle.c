@@ -10,7 +10,11 @@
 #define ROUNDS_PER_CLOCK_READ 16
 #define YIELD_INTERVAL RONDO_US(250)
 #define FLOOD_GAP RONDO_US(1)
-#define MOVE_INTERVAL RONDO_MS(1)
+
+/* Where the other CPUs are busy too, a move takes milliseconds and gains nothing. */
+#define REST_PER_MOVE_TIME 20
+#define SHORTEST_REST RONDO_MS(1)
+#define LONGEST_REST RONDO_MS(250)
 
 /* A worker that has caught up with a stream of tasks keeps off the lines being written, for longer
  * the longer the run was, but not so long that the queue could fill. */
@@ -104,12 +108,18 @@ static bool poll_queue(struct rondo__worker *worker, int64_t since, uint64_t *po
 
 /* The kernel often wakes a thread on its waker's CPU, where spinning would keep the next task from
  * being submitted. */
-static bool find_own_cpu(struct rondo__worker *worker, int64_t now)
+static bool find_own_cpu(struct rondo__worker *worker)
 {
-    if (worker->shares_its_cpu &&
-        rondo__throttle_admit(&worker->pool->moves, now, MOVE_INTERVAL, 1)) {
+    if (!worker->shares_its_cpu)
+        return true;
+    int64_t now = rondo_now();
+    _Atomic int64_t *next_move = &worker->pool->next_move;
+    int64_t allowed = atomic_load(next_move);
+    if (now >= allowed && atomic_compare_exchange_strong(next_move, &allowed, RONDO_FOREVER)) {
         worker->is_confined = !rondo__cpus_step_aside();
         worker->shares_its_cpu = worker->is_confined;
+        int64_t rest = rondo__min((rondo_now() - now) * REST_PER_MOVE_TIME, LONGEST_REST);
+        atomic_store(next_move, now + rondo__max(rest, SHORTEST_REST));
     }
     return !worker->shares_its_cpu;
 }
@@ -160,7 +170,7 @@ bool rondo__idle_spin(struct rondo__worker *worker, int64_t idle_since, uint64_t
     worker->last_idle = idle_since;
     if (spin_length(worker) == 0 || atomic_load(&pool->watched) == atomic_load(&pool->queue.head))
         return false;
-    bool alone = find_own_cpu(worker, idle_since);
+    bool alone = find_own_cpu(worker);
     uint64_t position;
     if (!(alone || (flooded && worker->is_confined)) || !watch_head(pool, &position))
         return false;

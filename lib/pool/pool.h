@@ -109,7 +109,7 @@ struct rondo_pool {
     _Atomic int64_t idle_since;
     atomic_int
         shared_cpu; /* one more than the CPU on which a worker woke beside its submitter, or 0 */
-    struct rondo__throttle moves;
+    _Atomic int64_t next_move; /* RONDO_FOREVER during one */
 
     /* See room.h. */
     RONDO__OWN_LINE _Atomic uint32_t room;
