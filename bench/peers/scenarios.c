@@ -208,7 +208,9 @@ static const struct race uneven = SHAPE_RACE("Submit to start, under uneven load
                                              &delay_p50, &delay_p99, &cpu_use);
 static const struct race crowds = SHAPE_RACE(
     "Million empty tasks a second, with few CPUs for the threads [share run by submitters]",
-    SHAPE_ENTRANTS, &task_rate);
+    SHAPE_ENTRANTS ",jdk-fork-join", &task_rate);
+static const struct race one_cpu =
+    SHAPE_RACE("Million empty tasks a second, all on one CPU", SHAPE_ENTRANTS, &task_rate);
 static const struct race capacities =
     SHAPE_RACE("Million empty tasks a second, by the queue's capacity [share run by the submitter]",
                "rondo,rondo-block,folly-bounded", &task_rate);
@@ -263,7 +265,7 @@ const struct scenario scenarios[] = {
     {"crowd-1x8", &crowds, "1 x 8", "--workers=8"},
     {"crowd-1x256", &crowds, "1 x 256", "--workers=256"},
     {"crowd-256x1", &crowds, "256 x 1", "--submitters=256 --workers=1"},
-    {"crowd-one-cpu", &crowds, "1 x 1 on one CPU", "--workers=1 --one-cpu"},
+    {"one-cpu", &one_cpu, "1 x 1", "--workers=1 --one-cpu"},
     {"capacity-1", &capacities, "1", "--capacity=1"},
     {"capacity-million", &capacities, "A million", "--capacity=1000000"},
     {0},
