@@ -140,8 +140,9 @@ static void use_the_store(rondo_store *store)
 static void get(int port, const char *path)
 {
     int fd = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
-    struct sockaddr_in address = {
-        .sin_family = AF_INET, .sin_port = htons(port), .sin_addr.s_addr = htonl(INADDR_LOOPBACK)};
+    struct sockaddr_in address = {.sin_family = AF_INET,
+                                  .sin_port = htons((uint16_t)port),
+                                  .sin_addr.s_addr = htonl(INADDR_LOOPBACK)};
     assert_ok(rondo_connect(fd, (struct sockaddr *)&address, sizeof address, PATIENCE));
     dprintf(fd, "GET %s HTTP/1.1\r\nHost: localhost\r\n\r\n", path);
     char reply[16] = "";
