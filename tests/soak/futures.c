@@ -111,7 +111,8 @@ void start_promise(struct actor *actor)
     if (!succeeds(rondo_promise_create(world.rt, &promise, &future), -ESHUTDOWN))
         return;
     shelve(actor, future);
-    rondo_task task = {.fn = keep_promise, .arg = promise, .cleanup = release_promise};
+    rondo_task task = {
+        .fn = keep_promise, .arg = promise, .name = "promise", .cleanup = release_promise};
     if (!is_accepted(rondo_submit_task(one_of(actor, world.pools), &task)))
         rondo_promise_release(promise);
 }
@@ -160,16 +161,10 @@ static int after_failure(rondo_future *source, void *ticket)
     return 0;
 }
 
-static int do_nothing_more(void *arg)
-{
-    (void)arg;
-    return 0;
-}
-
 static int start_next(rondo_future *source, void *arg, rondo_future **next)
 {
     rondo_pool *pool = ((struct ticket *)arg)->object;
-    int result = rondo_try_async(pool, next, do_nothing_more, NULL);
+    int result = rondo_try_async(pool, next, do_nothing, NULL);
     note_end(source, arg);
     return result;
 }

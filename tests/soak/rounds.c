@@ -124,7 +124,7 @@ static void begin_shutdown(struct actor *actor)
     if (one_in(actor, 3))
         require(rondo_shutdown_begin(world.rt, one_in(actor, 2) ? RONDO_FOREVER : timeout) == 0);
     else if (one_in(actor, 3))
-        is_accepted(rondo_submit(one_of(actor, world.pools), shut_down_from_inside, NULL));
+        is_accepted(rondo_submit(world.pools[RANDOM_POOLS], shut_down_from_inside, NULL));
     else
         succeeds(rondo_shutdown(world.rt, timeout), -ETIMEDOUT);
 }

@@ -70,7 +70,7 @@ void take_name(struct actor *actor);
 bool has_context_of(const struct actor *actor);
 int run_ticket(void *ticket);
 int run_ticket_without_context(void *ticket);
-void clean_ticket(void *ticket);
+void clean_ticket(void *arg);
 void note_drop(const rondo_task_report *report, void *user);
 void audit_tickets(void);
 

@@ -77,9 +77,18 @@ void clean_ticket(void *arg)
     add(&ticket->cleanups, 1);
 }
 
+/* No policy may drop a continuation, a retry or a firing. */
+static bool is_first_attempt_of_task(const rondo_task_report *report)
+{
+    if (report->fn == run_ticket)
+        return ((struct ticket *)report->arg)->runs == 0;
+    return report->fn == do_nothing || strcmp(report->name, "promise") == 0;
+}
+
 void note_drop(const rondo_task_report *report, void *user)
 {
     (void)user;
+    require(report->outcome != RONDO_DISCARDED || is_first_attempt_of_task(report));
     if (report->fn != run_ticket)
         return;
     struct ticket *ticket = report->arg;
