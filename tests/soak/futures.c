@@ -169,6 +169,22 @@ static int start_next(rondo_future *source, void *arg, rondo_future **next)
     return result;
 }
 
+/* It leaves no failure of its source, so one of its own would mean that a policy dropped it. */
+static void check_recovery(rondo_future *recovery, void *arg)
+{
+    (void)arg;
+    require(rondo_future_code(recovery) >= 0 || rondo_future_code(recovery) == -ECANCELED);
+}
+
+static int recover(rondo_future *source, rondo_future **next, rondo_pool *pool, void *ticket)
+{
+    int error = rondo_future_recover(source, next, pool, after_failure, ticket);
+    if (!error)
+        succeeds(rondo_future_when_complete(*next, NULL, RONDO_INLINE, check_recovery, NULL),
+                 -ESHUTDOWN);
+    return error;
+}
+
 static int add_step(struct actor *actor, rondo_future *source, rondo_future **next,
                     struct ticket *ticket)
 {
@@ -176,7 +192,7 @@ static int add_step(struct actor *actor, rondo_future *source, rondo_future **ne
     case 0:
         return rondo_future_then(source, next, pool_or_inline(actor), after_success, ticket);
     case 1:
-        return rondo_future_recover(source, next, pool_or_inline(actor), after_failure, ticket);
+        return recover(source, next, pool_or_inline(actor), ticket);
     case 2:
         ticket->object = one_of(actor, world.pools);
         return rondo_future_chain(source, next, pool_or_inline(actor), start_next, ticket);

@@ -77,7 +77,7 @@ void clean_ticket(void *arg)
     add(&ticket->cleanups, 1);
 }
 
-/* No policy may drop a continuation, a retry or a firing. */
+/* The only thing that a policy may drop. */
 static bool is_first_attempt_of_task(const rondo_task_report *report)
 {
     if (report->fn == run_ticket)
