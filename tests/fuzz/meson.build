@@ -8,4 +8,12 @@ if get_option('b_sanitize') == 'none' and rondo_ops_dep.found() and rondo_cluste
     suite: 'slow',
     timeout: 900,
   )
+
+  # Built here only so that the linters see them.
+  static_library(
+    'fuzz_targets',
+    files('command.c', 'library.c', 'main.c', 'request.c'),
+    include_directories: [test_includes, internal_includes, cluster_includes, ops_includes, '../../tools/rondo'],
+    dependencies: cmocka_dep,
+  )
 endif
