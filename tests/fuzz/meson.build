@@ -15,5 +15,6 @@ if get_option('b_sanitize') == 'none' and rondo_ops_dep.found() and rondo_cluste
     files('command.c', 'library.c', 'main.c', 'request.c'),
     include_directories: [test_includes, internal_includes, cluster_includes, ops_includes, '../../tools/rondo'],
     dependencies: cmocka_dep,
+    override_options: ['b_ndebug=false'],
   )
 endif
