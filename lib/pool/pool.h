@@ -103,6 +103,7 @@ struct rondo_pool {
     atomic_int submitter_cpu;
     _Atomic uint64_t stalled_head;
     _Atomic int64_t stalled_since;
+    _Atomic uint64_t head_at_wake;
 
     /* See idle.c. */
     RONDO__OWN_LINE atomic_bool spinning_pays;

@@ -5,6 +5,8 @@
 #include <limits.h>
 
 #define STALL RONDO_MS(1)
+#define FLOOD 4096 /* tasks in that time */
+#define FAR_MORE 16
 #define NOBODY (-1)
 
 static int load_of(rondo_pool *pool, int index)
@@ -54,6 +56,8 @@ static bool wake_first_sleeper(rondo_pool *pool)
         if (rondo__worker_clear_asleep(worker)) {
             RONDO__PROBE(wake, pool->name, index + 1, 0);
             rondo__reactor_wake(&worker->reactor);
+            atomic_store_explicit(&pool->head_at_wake, atomic_load(&pool->queue.head),
+                                  memory_order_relaxed);
             return true;
         }
     }
@@ -95,19 +99,34 @@ static bool head_is_stuck(rondo_pool *pool, int64_t now)
     return same;
 }
 
+/* Whether the workers that are awake have taken a flood since the wake, and far more than now
+ * waits. The one on its way is then only short of a CPU, and another would take the submitter's. */
+static bool is_keeping_up(rondo_pool *pool)
+{
+    uint64_t head = atomic_load(&pool->queue.head);
+    int64_t taken = (int64_t)(head - atomic_exchange(&pool->head_at_wake, head));
+    return taken > FLOOD && rondo__queue_length(&pool->queue) < taken / FAR_MORE;
+}
+
+/* Either the waker has stalled before its signal, or the woken worker after it. */
+static void repeat_wake(rondo_pool *pool, int64_t since, int64_t now)
+{
+    bool is_enough = is_keeping_up(pool);
+    if (!atomic_compare_exchange_strong(&pool->waking_since, &since, is_enough ? now : 0))
+        return;
+    rondo__reactor_wake(&rondo__pool_worker(pool, atomic_load(&pool->last_woken))->reactor);
+    if (!is_enough)
+        rondo__wake_one(pool);
+}
+
 void rondo__wake_if_stalled(rondo_pool *pool)
 {
     int64_t now = rondo_now();
     int64_t since = atomic_load(&pool->waking_since);
-    if (since == 0) {
-        if (head_is_stuck(pool, now))
-            rondo__wake_one(pool);
-    } else if (now - since > STALL &&
-               atomic_compare_exchange_strong(&pool->waking_since, &since, 0)) {
-        /* Either the waker has stalled before its signal, or the woken worker after it. */
-        rondo__reactor_wake(&rondo__pool_worker(pool, atomic_load(&pool->last_woken))->reactor);
+    if (since == 0 && head_is_stuck(pool, now))
         rondo__wake_one(pool);
-    }
+    else if (since != 0 && now - since > STALL)
+        repeat_wake(pool, since, now);
 }
 
 void rondo__wake_all(rondo_pool *pool)

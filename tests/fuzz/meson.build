@@ -14,6 +14,7 @@ if get_option('b_sanitize') == 'none' and rondo_ops_dep.found() and rondo_cluste
     'fuzz_targets',
     files('command.c', 'library.c', 'main.c', 'request.c'),
     include_directories: [test_includes, internal_includes, cluster_includes, ops_includes, '../../tools/rondo'],
+    c_args: '-Wno-missing-prototypes', # the fuzzer finds them by name
     dependencies: cmocka_dep,
     override_options: ['b_ndebug=false'],
   )
