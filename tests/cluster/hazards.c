@@ -192,7 +192,7 @@ TEST(signals_do_not_cut_short_a_slow_connect)
     int port = ntohs(((struct sockaddr_in *)&listener->address)->sin_port);
     start_signal_storm();
     const char *const schemes[] = {"redis", "postgresql"}; /* libpq waits two seconds */
-    for (int i = 0; i < quick_or_slow(1, COUNT(schemes)); i++) {
+    for (int i = 0; i < COUNT(schemes) && i < quick_or_slow(1, COUNT(schemes)); i++) {
         rondo_store_options options = {.url = text("%s://127.0.0.1:%d", schemes[i], port),
                                        .timeout = RONDO_MS(50)};
         rondo_store *store;

@@ -28,7 +28,7 @@ static struct server *server;
 static bool has_had_orders;
 static sqlite3 *file_hog;
 
-static char *text_from(const char *format, va_list arguments)
+__attribute__((format(printf, 1, 0))) static char *text_from(const char *format, va_list arguments)
 {
     char *made;
     int length = vasprintf(&made, format, arguments);

@@ -1,7 +1,7 @@
 /* What the `rondo` command reads. No subcommand that opens a store or starts a program is run. */
 #include "fuzz.h"
 
-#include "tasks.c" /* for parse_id() */
+#include "tasks.c" /* NOLINT(bugprone-suspicious-include): for parse_id() */
 #include "timestamp.h"
 
 #include <time.h>
@@ -14,7 +14,7 @@ FUZZ_TEXT(timestamp)
         return;
     assert(strptime(text, "%Y-%m-%d", &fields));
     int64_t since_midnight = time - timegm(&fields);
-    assert(since_midnight > -86400 && since_midnight < 2 * 86400);
+    assert(since_midnight > -86400 && since_midnight < 2 * 86400L);
 }
 
 FUZZ_TEXT(task_id)
@@ -34,7 +34,7 @@ FUZZ_TEXT(arguments)
         if (strcmp(argv[argc++] = next_part(&text), "--") == 0)
             return;
     optind = 0; /* makes getopt forget the last input */
-    getopt(1, argv, "+");
+    assert(getopt(1, argv, "+") == -1);
     int status = (*argv[0] == 'c' ? cron_command : size_command).run(argc, argv);
     assert(status == EXIT_SUCCESS || status == EXIT_FAILURE || status == EXIT_BAD_INPUT);
 }

@@ -2,7 +2,7 @@
 #include "fuzz.h"
 
 #include "base/cpus.h"
-#include "durable/attempt.c" /* for restore_context() */
+#include "durable/attempt.c" /* NOLINT(bugprone-suspicious-include): for restore_context() */
 #include "settings/duration.h"
 
 #include <jansson.h>
@@ -12,7 +12,8 @@
 
 FUZZ_TEXT(duration)
 {
-    int64_t duration, again;
+    int64_t duration;
+    int64_t again;
     char spelling[32];
     if (!rondo__parse_duration(text, &duration))
         return;
@@ -44,7 +45,8 @@ static void write_file(const char *path, const char *text)
 FUZZ_TEXT(cgroup)
 {
     struct rondo__cpus cpus;
-    assert(chdir(getenv("TMPDIR")) == 0 && rondo__cpus_parse(&cpus, "0-63"));
+    const char *scratch = getenv("TMPDIR");
+    assert(scratch && chdir(scratch) == 0 && rondo__cpus_parse(&cpus, "0-63"));
     write_file("proc/self/cgroup", next_part(&text));
     const char *quota = next_part(&text);
     write_file("sys/fs/cgroup/cpu.max", quota);

@@ -51,7 +51,8 @@ FUZZ_TEXT(request)
     if (!*text || strlen(text) > 1000 || strpbrk(text, "\r\n"))
         return;
     const char *method = *text++ == 'P' ? "POST" : "GET";
-    const char *path = next_part(&text), *host = next_part(&text);
+    const char *path = next_part(&text);
+    const char *host = next_part(&text);
     if (*path != '/' || strchr(path, ' '))
         return;
     int fd = connect_to_endpoint();

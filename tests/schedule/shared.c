@@ -230,8 +230,9 @@ static void go_through_trouble(const rondo_job_options *options, bool interferes
     struct random *random = &cluster.random;
     for (int i = 0; i < 30; i++) {
         int node = random_between(random, 0, NODES - 1);
-        cluster.fault =
-            random_one_in(random, 2) ? NONE : random_between(random, 1, FAULT_KINDS - 1);
+        cluster.fault = random_one_in(random, 2)
+                            ? NONE
+                            : (enum fault)random_between(random, 1, FAULT_KINDS - 1);
         if (random_one_in(random, 8))
             run_now(node);
         if (interferes && random_one_in(random, 2))

@@ -24,7 +24,7 @@ static rondo_job_options random_schedule(struct actor *actor)
         .trigger = trigger == 3 ? soon : NULL,
         .initial_delay = short_time(actor),
         .jitter = short_time(actor) / 4,
-        .when_missed = trigger < 2 ? between(actor, 0, RONDO_CATCH_UP) : 0,
+        .when_missed = trigger < 2 ? (rondo_when_missed)between(actor, 0, RONDO_CATCH_UP) : 0,
     };
 }
 
