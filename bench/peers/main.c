@@ -84,7 +84,7 @@ static void name_missing_contenders(const struct plan *plan)
 {
     for (const struct contender *contender = contenders; contender->name; contender++)
         if (selects_contender(plan->contenders, contender) && !is_built(contender))
-            warnx("leaving out %s, which is not installed: see docs/benchmarks.md",
+            warnx("leaving out %s, which is not installed: see docs/benchmark-method.md",
                   contender->name);
 }
 
