@@ -21,7 +21,8 @@ typedef struct rondo_alert {
     const char *message; /* a whole sentence */
 } rondo_alert;
 
-/* Mostly called on a thread that serves every pool, so it must not block for long. */
+/* Called on a thread that serves every pool, so it must not block. Only RONDO_ABANDONED_RUN comes
+ * from a worker. */
 typedef void (*rondo_alert_fn)(const rondo_alert *alert, void *user);
 
 #endif

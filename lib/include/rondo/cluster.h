@@ -74,8 +74,7 @@ static inline int rondo_lock_acquire(rondo_store *store, rondo_lock **lock,
 /* More than that of any earlier holder. */
 RONDO_API uint64_t rondo_lock_fence(const rondo_lock *lock);
 
-/* For how long it is sure to be held without another renewal. 0 once it is lost, which is for good.
- */
+/* How long it is sure to be held without another renewal. Once it is lost, always 0. */
 RONDO_API int64_t rondo_lock_time_left(const rondo_lock *lock);
 
 /* Frees the handle in any case. -ESTALE if the lock had been lost. After another error, the release

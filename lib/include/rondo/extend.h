@@ -21,8 +21,7 @@ typedef struct rondo_extension {
     void (*close)(void *user);
     /* Called after that, on any thread, once no task is left. The runtime still takes log lines. */
     void (*free)(void *user);
-    /* Called by rondo_snapshot_take(), until `free`, to add series. It must not wait for anything.
-     */
+    /* Called by rondo_snapshot_take(), until `free`, to add series. It must not wait. */
     int (*describe)(rondo_snapshot *snapshot, void *user);
     void *user;
 } rondo_extension;

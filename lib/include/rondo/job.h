@@ -1,5 +1,5 @@
 /* Scheduled jobs. A job never overlaps itself, and neither a failure nor a full pool ends it.
- * Every time here is a rondo_wall_time(), and RONDO_FOREVER is "never". */
+ * Every point in time here is a rondo_wall_time(), and RONDO_FOREVER is "never". */
 #ifndef RONDO_JOB_H
 #define RONDO_JOB_H
 
@@ -17,7 +17,8 @@ extern "C" {
 
 typedef struct rondo_job rondo_job;
 
-/* What becomes of firings whose time passed during the last run, or while the process stood. */
+/* What becomes of firings whose time passed during the last run, or while the process was
+ * stopped. */
 typedef enum rondo_when_missed {
     RONDO_RUN_ONCE = 1, /* one run, at once, for the latest of them */
     RONDO_SKIP,         /* none: the job waits for its next time */
@@ -68,8 +69,8 @@ typedef struct rondo_job_options {
     int64_t late_after; /* a run that starts this late raises an alert; default 1 s */
     bool precise;       /* as RONDO_PRECISE */
     bool paused;        /* from the start */
-    rondo_retry
-        retry; /* each attempt is a run, and firings that pass meanwhile count as missed ones */
+    /* Each attempt is a run, and firings that pass meanwhile count as missed ones. */
+    rondo_retry retry;
     rondo_locker *lock;   /* not copied; needs a .name, of at most 64 characters */
     int64_t at_most_for;  /* the lock's lease, which is renewed while the job runs; default 30 s */
     int64_t at_least_for; /* from its start, a run keeps the lock for this long */

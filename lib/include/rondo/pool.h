@@ -45,7 +45,7 @@ typedef struct rondo_pool_options {
      * default it polls for 30 us, and only while tasks come closer together than that. */
     int64_t spin;
     bool core_times_out; /* .keep_alive ends core threads too */
-    bool grow_first;     /* start threads up to .max_size before any task has to wait */
+    bool grow_first;     /* start threads up to .max_size as soon as a task has to wait */
     /* Each task gets a stack of its own, and gives up its worker while it waits in a call to Rondo.
      * .core_size is then the number of workers, and .max_size the most tasks under way at once, by
      * default 10,000. */
@@ -62,8 +62,8 @@ typedef struct rondo_pool_options {
     const char *cpus;      /* affinity, as taskset writes it: "0-3,8" */
     int nice;              /* -20 to 19, or RONDO_ZERO */
     int realtime_priority; /* 1 to 99, for SCHED_FIFO */
-    size_t
-        stack_size; /* at least 64 KiB; default: the process's, or 256 KiB for a virtual thread */
+    /* 64 KiB to 1 GiB; default: the process's, or 256 KiB for a virtual thread. */
+    size_t stack_size;
 
     /* Called on each worker, before its first task and after its last. */
     void (*on_thread_start)(void *user);
@@ -78,7 +78,7 @@ typedef struct rondo_pool_options {
 } rondo_pool_options;
 
 /* What can change while a pool runs. Here 0 means "as it is", except that a .max_size equal to
- * .core_size follows it. */
+ * .core_size follows it, unless the pool is virtual. */
 typedef struct rondo_pool_limits {
     int core_size;
     int max_size;

@@ -1,8 +1,9 @@
-/* Rondo: thread pools, futures and a scheduler for low-latency Linux services.
+/* Rondo: thread pools, futures, virtual threads and a scheduler for low-latency Linux services.
  *
  * Unless its comment says otherwise, a call
  *  - returns 0 or a negative errno, and rondo_error() then says why in words;
- *  - may be made from any thread, tasks included;
+ *  - may be made from any thread, tasks included, but not from a signal handler;
+ *  - gives -ESHUTDOWN for a handle that this process inherited through fork();
  *  - copies the options and strings that it is given. */
 #ifndef RONDO_RONDO_H
 #define RONDO_RONDO_H

@@ -79,10 +79,10 @@ RONDO_API int rondo_shutdown_poll(rondo_runtime *rt);
 /* A descriptor that turns readable, and stays so, when the shutdown ends. The runtime closes it. */
 RONDO_API int rondo_shutdown_fd(const rondo_runtime *rt);
 
-/* Frees the runtime, after a shutdown of up to .close_timeout unless one has a deadline. If tasks
- * still run, the caller's own included, everything is freed when the last of them ends. Submitters
- * that are blocked get -ESHUTDOWN. Other calls from outside the runtime's tasks must have returned,
- * and none may follow. NULL is allowed. */
+/* Frees the runtime, after a shutdown of up to .close_timeout, unless an earlier one has set a
+ * deadline. If tasks still run, the caller's own included, everything is freed when the last of
+ * them ends. Submitters that are blocked get -ESHUTDOWN. Other calls from outside the runtime's
+ * tasks must have returned, and none may follow. NULL is allowed. */
 RONDO_API void rondo_close(rondo_runtime *rt);
 
 #ifdef __cplusplus
