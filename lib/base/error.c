@@ -71,7 +71,7 @@ static bool is_utf8(const unsigned char *text)
     return true;
 }
 
-int rondo_check_name(const char *name)
+int rondo_name_check(const char *name)
 {
     if (!name || !*name)
         return RONDO__FAIL(-EINVAL, "name is missing: give one");

@@ -151,7 +151,7 @@ int rondo_lock_acquire_sized(rondo_store *store, rondo_lock **lock,
         return rondo__fail_for_null(store ? "lock" : "the store");
     rondo_lock_options known;
     int error = rondo_copy_sized(&known, sizeof known, options, options_size);
-    if (error || (error = rondo_check_lock(known.name, &known.at_most_for, &known.at_least_for)))
+    if (error || (error = rondo_lock_check(known.name, &known.at_most_for, &known.at_least_for)))
         return error;
     rondo_claim claim = {.at_most_for = known.at_most_for,
                          .at_least_for = known.at_least_for,
@@ -171,14 +171,14 @@ uint64_t rondo_lock_fence(const rondo_lock *lock)
 
 int64_t rondo_lock_time_left(const rondo_lock *lock)
 {
-    if (!lock || rondo_check_runtime(lock->store->rt))
+    if (!lock || rondo_runtime_check(lock->store->rt))
         return 0;
     return rondo__time_until(atomic_load(&lock->lease.sure_until));
 }
 
 int rondo_lock_release(rondo_lock *lock)
 {
-    int error = lock ? rondo_check_runtime(lock->store->rt) : 0;
+    int error = lock ? rondo_runtime_check(lock->store->rt) : 0;
     if (!lock || error)
         return error;
     bool was_lost = rondo_lock_time_left(lock) == 0;

@@ -67,7 +67,7 @@ static int check_options(const rondo_store_options *options)
  */
 int rondo__store_call(rondo_store *store, enum rondo__route route, const struct rondo__call *call)
 {
-    int error = rondo_check_runtime(store->rt);
+    int error = rondo_runtime_check(store->rt);
     if (error)
         return error;
     bool has_one_writer = store->address.driver->begin && !call->only_reads;
@@ -89,7 +89,7 @@ int rondo__check_durable(const rondo_store *store)
     if (!store)
         return rondo__fail_for_null("the store");
     if (store->address.driver->put_on)
-        return rondo_check_runtime(store->rt);
+        return rondo_runtime_check(store->rt);
     return rondo_fail(-ENOTSUP,
                       "%s cannot hold durable tasks, as it may forget what it has acknowledged: "
                       "use PostgreSQL or SQLite",
@@ -151,7 +151,7 @@ int rondo_store_open_with_sized(rondo_runtime *rt, rondo_store **store,
     if (!rt || !store)
         return rondo__fail_for_null(rt ? "store" : "the runtime");
     rondo_store_options known;
-    int error = rondo_check_runtime(rt);
+    int error = rondo_runtime_check(rt);
     if (error || (error = rondo_copy_sized(&known, sizeof known, options, options_size)) ||
         (error = check_options(&known)))
         return error;
@@ -174,7 +174,7 @@ int rondo_store_open(rondo_runtime *rt, rondo_store **store, const char *url)
 
 rondo_store *rondo_store_find(rondo_runtime *rt)
 {
-    if (rondo_check_runtime(rt))
+    if (rondo_runtime_check(rt))
         return NULL;
     rondo_store *store = rondo_extension_find(rt, EXTENSION, 0);
     if (!store)
@@ -184,7 +184,7 @@ rondo_store *rondo_store_find(rondo_runtime *rt)
 
 rondo_store *rondo_store_find_durable(rondo_runtime *rt)
 {
-    if (rondo_check_runtime(rt))
+    if (rondo_runtime_check(rt))
         return NULL;
     rondo_store *store;
     for (size_t i = 0; (store = rondo_extension_find(rt, EXTENSION, i)); i++)

@@ -41,7 +41,7 @@ int rondo__check_durable(const rondo_store *store);
 
 static inline int rondo__check_kind(const char *kind)
 {
-    int error = rondo_check_name(kind);
+    int error = rondo_name_check(kind);
     return error ? rondo_fail(error, "the kind's %s", rondo_error()) : 0;
 }
 

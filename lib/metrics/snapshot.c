@@ -61,7 +61,7 @@ static bool fits_in_a_line(const rondo_meter *meter, const struct rondo_tag *fir
                          (meter->unit ? strlen(meter->unit) : 0) +
                          (second ? strlen(second->key) + strlen(second->value) : 0);
     return short_parts <= LONGEST_LABELS && strlen(meter->description) <= RONDO_MAX_NAME &&
-           rondo_check_name(first->value) == 0;
+           rondo_name_check(first->value) == 0;
 }
 
 int rondo_snapshot_add(rondo_snapshot *snapshot, const rondo_meter *meter,

@@ -67,7 +67,7 @@ void rondo__fork_unwatch(rondo_runtime *rt)
     unlock_list();
 }
 
-int rondo_check_runtime(const rondo_runtime *rt)
+int rondo_runtime_check(const rondo_runtime *rt)
 {
     return rondo__check_runtime(rt);
 }

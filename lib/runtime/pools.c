@@ -92,7 +92,7 @@ static int read_options(rondo_pool_options *known, const rondo_pool_options *opt
 {
     int error = rondo_copy_sized(known, sizeof *known, options, size);
     known->name = name ? name : known->name;
-    return error ? error : rondo_check_name(known->name);
+    return error ? error : rondo_name_check(known->name);
 }
 
 static int add_pool(rondo_runtime *rt, rondo_pool **pool, const rondo_pool_options *options,

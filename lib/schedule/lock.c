@@ -12,7 +12,7 @@
 
 static int check_name(const char *name)
 {
-    int error = rondo_check_name(name);
+    int error = rondo_name_check(name);
     size_t characters = 0;
     for (; !error && *name; name++)
         characters += (*name & 0xc0) != 0x80;
@@ -22,7 +22,7 @@ static int check_name(const char *name)
     return error;
 }
 
-int rondo_check_lease(const char *field, int64_t *lease)
+int rondo_lease_check(const char *field, int64_t *lease)
 {
     if (!field || !lease)
         return RONDO__FAIL_NULL(field ? "the lease" : "field");
@@ -34,12 +34,12 @@ int rondo_check_lease(const char *field, int64_t *lease)
                        field, *lease);
 }
 
-int rondo_check_lock(const char *name, int64_t *at_most_for, int64_t *at_least_for)
+int rondo_lock_check(const char *name, int64_t *at_most_for, int64_t *at_least_for)
 {
     if (!at_most_for || !at_least_for)
         return RONDO__FAIL_NULL(at_most_for ? "at_least_for" : "at_most_for");
     const char *hint = *at_most_for ? "" : ", which is 30 s by default";
-    int error = rondo_check_lease("at_most_for", at_most_for);
+    int error = rondo_lease_check("at_most_for", at_most_for);
     if (error || (error = rondo__check_duration("at_least_for", *at_least_for)))
         return error;
     if (*at_least_for > *at_most_for)
@@ -61,7 +61,7 @@ int rondo__lock_create(rondo_job *job, const rondo_job_options *options)
         return RONDO__FAIL(-EINVAL, "lock is set, and is held under the job's name: set one");
     if (!options->lock->acquire || !options->lock->release)
         return RONDO__FAIL(-EINVAL, "lock has no store, or lacks acquire or release");
-    int error = rondo_check_lock(options->name, &at_most_for, &at_least_for);
+    int error = rondo_lock_check(options->name, &at_most_for, &at_least_for);
     if (error)
         return error;
     job->cluster_lock = rondo__alloc(sizeof *job->cluster_lock);

@@ -115,7 +115,7 @@ static int check_options(const rondo_job_options *options)
 {
     if (!options->fn)
         return RONDO__FAIL_NULL("fn");
-    int error = options->name ? rondo_check_name(options->name) : 0;
+    int error = options->name ? rondo_name_check(options->name) : 0;
     if (!error)
         error = rondo__check_duration("late_after", options->late_after);
     return error ? error : rondo__check_duration("time_limit", options->time_limit);

@@ -60,7 +60,7 @@ FUZZ_TEXT(cgroup)
 FUZZ_TEXT(name)
 {
     json_t *string = json_string(text);
-    assert((rondo_check_name(text) == 0) == (string && *text && strlen(text) <= RONDO_MAX_NAME));
+    assert((rondo_name_check(text) == 0) == (string && *text && strlen(text) <= RONDO_MAX_NAME));
     json_decref(string);
 }
 

@@ -238,11 +238,11 @@ TEST(a_retry_policy_can_be_checked_and_followed_from_outside)
 
 TEST(a_name_check_says_what_is_wrong)
 {
-    assert_ok(rondo_check_name("größe"));
-    assert_fails(rondo_check_name(NULL), -EINVAL, "name");
-    assert_fails(rondo_check_name(""), -EINVAL, "name");
-    assert_fails(rondo_check_name("\xc3"), -EINVAL, "UTF-8");
-    assert_fails(rondo_check_name(memset(test_memory(4096), 'x', 4095)), -EINVAL, "long");
+    assert_ok(rondo_name_check("größe"));
+    assert_fails(rondo_name_check(NULL), -EINVAL, "name");
+    assert_fails(rondo_name_check(""), -EINVAL, "name");
+    assert_fails(rondo_name_check("\xc3"), -EINVAL, "UTF-8");
+    assert_fails(rondo_name_check(memset(test_memory(4096), 'x', 4095)), -EINVAL, "long");
 }
 
 TEST(a_code_gets_its_own_message_and_no_other)

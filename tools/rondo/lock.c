@@ -89,7 +89,7 @@ static int check_request(struct request *request)
                         : request->store.url ? "lock's name"
                                              : "store's URL");
     int64_t at_least_for = lock->at_least_for;
-    if (rondo_check_lock(lock->name, &lock->at_most_for, &(int64_t){0}) < 0)
+    if (rondo_lock_check(lock->name, &lock->at_most_for, &(int64_t){0}) < 0)
         return complain(EX_USAGE, "the lock's %s", rondo_error());
     if (at_least_for > lock->at_most_for)
         return complain(EX_USAGE, "--at-least-for is longer than --at-most-for, which is 30s by "

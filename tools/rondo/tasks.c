@@ -88,7 +88,7 @@ static int read_task(struct request *request)
     if (request->count < 1 || request->count > 2)
         return rondo_fail(-EINVAL, "put takes a kind and at most one payload: quote any blanks");
     task->kind = request->operands[0];
-    if (rondo_check_name(task->kind) < 0)
+    if (rondo_name_check(task->kind) < 0)
         return rondo_fail(-EINVAL, "the kind's %s", rondo_error());
     if (request->count == 1)
         return read_payload(task);

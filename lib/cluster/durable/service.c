@@ -47,7 +47,7 @@ static int complete_options(rondo_durable_options *options)
         options->keep_keys ? rondo__most(options->keep_keys, 0) : DEFAULT_KEEP_KEYS;
     options->retry.attempts = options->retry.attempts ? options->retry.attempts : DEFAULT_ATTEMPTS;
     int error = rondo__check_kind(options->kind);
-    if (error || (error = rondo_check_lease("lease", &options->lease)))
+    if (error || (error = rondo_lease_check("lease", &options->lease)))
         return error;
     return rondo_retry_check(&options->retry);
 }

@@ -62,10 +62,10 @@ static inline int rondo_job_check(const rondo_job_options *options)
 }
 
 /* Refuses a runtime that is NULL or, with -ESHUTDOWN, that this process got through fork(). */
-RONDO_API int rondo_check_runtime(const rondo_runtime *rt);
+RONDO_API int rondo_runtime_check(const rondo_runtime *rt);
 
 /* Refuses a name that is missing, empty, too long or not UTF-8. */
-RONDO_API int rondo_check_name(const char *name);
+RONDO_API int rondo_name_check(const char *name);
 
 RONDO_API int rondo_retry_check(const rondo_retry *policy);
 

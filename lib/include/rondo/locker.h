@@ -44,10 +44,10 @@ struct rondo_locker {
 RONDO_API void rondo_job_stop_at(rondo_job *job, int64_t time);
 
 /* Checks a lock's name and times, and replaces those that mean a default with plain numbers. */
-RONDO_API int rondo_check_lock(const char *name, int64_t *at_most_for, int64_t *at_least_for);
+RONDO_API int rondo_lock_check(const char *name, int64_t *at_most_for, int64_t *at_least_for);
 
 /* The same for a lease alone, which the message calls `field`. */
-RONDO_API int rondo_check_lease(const char *field, int64_t *lease);
+RONDO_API int rondo_lease_check(const char *field, int64_t *lease);
 
 #ifdef __cplusplus
 }

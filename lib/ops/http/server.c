@@ -186,7 +186,7 @@ int rondo_http_serve_sized(rondo_runtime *rt, const rondo_http_options *options,
                            size_t options_size)
 {
     rondo_http_options known;
-    int error = rondo_check_runtime(rt);
+    int error = rondo_runtime_check(rt);
     if (error || (error = rondo_copy_sized(&known, sizeof known, options, options_size)))
         return error;
     struct rondo__server *server = calloc(1, sizeof *server);

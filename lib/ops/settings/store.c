@@ -81,7 +81,7 @@ int rondo__apply_lock(const struct rondo__group *job, struct rondo__job_fields *
     }
     int64_t at_most_for = options->at_most_for;
     int64_t at_least_for = options->at_least_for;
-    int error = fields->is_locked ? rondo_check_lock(job->name, &at_most_for, &at_least_for) : 0;
+    int error = fields->is_locked ? rondo_lock_check(job->name, &at_most_for, &at_least_for) : 0;
     bool is_about_time = error && strncmp(rondo_error(), "at_", strlen("at_")) == 0;
     return is_about_time ? rondo_fail(error, "lock.%s", rondo_error()) : error;
 }
