@@ -103,6 +103,7 @@ struct rondo_pool {
     atomic_int submitter_cpu;
     _Atomic uint64_t stalled_head;
     _Atomic int64_t stalled_since;
+    _Atomic int64_t signalled_wake; /* the waking_since of the last whose waker got through */
     _Atomic uint64_t head_at_wake;
 
     /* See idle.c. */

@@ -46,7 +46,7 @@ int rondo__lightest_idle_load(rondo_pool *pool)
 }
 
 /* The caller has set waking_since, which the woken worker clears. */
-static bool wake_first_sleeper(rondo_pool *pool)
+static bool wake_first_sleeper(rondo_pool *pool, int64_t since)
 {
     if (!rondo__inside_pool(pool))
         atomic_store_explicit(&pool->submitter_cpu, sched_getcpu(), memory_order_relaxed);
@@ -58,6 +58,7 @@ static bool wake_first_sleeper(rondo_pool *pool)
             rondo__reactor_wake(&worker->reactor);
             atomic_store_explicit(&pool->head_at_wake, atomic_load(&pool->queue.head),
                                   memory_order_relaxed);
+            atomic_store_explicit(&pool->signalled_wake, since, memory_order_release);
             return true;
         }
     }
@@ -66,10 +67,11 @@ static bool wake_first_sleeper(rondo_pool *pool)
 
 static bool wake_sleeper(rondo_pool *pool)
 {
-    int64_t none = 0;
-    while (first_sleeper(pool) != NOBODY &&
-           atomic_compare_exchange_strong(&pool->waking_since, &none, rondo_now())) {
-        if (wake_first_sleeper(pool))
+    while (first_sleeper(pool) != NOBODY) {
+        int64_t now = rondo_now();
+        if (!atomic_compare_exchange_strong(&pool->waking_since, &(int64_t){0}, now))
+            break;
+        if (wake_first_sleeper(pool, now))
             return true;
         /* The sleeper left by itself. Others have counted on this wake meanwhile, so look again. */
         atomic_store(&pool->waking_since, 0);
@@ -108,15 +110,19 @@ static bool is_keeping_up(rondo_pool *pool)
     return taken > FLOOD && rondo__queue_length(&pool->queue) < taken / FAR_MORE;
 }
 
-/* Either the waker has stalled before its signal, or the woken worker after it. */
+/* Either the waker has stalled before its signal, which always calls for another worker, or the
+ * woken one has yet to run. */
 static void repeat_wake(rondo_pool *pool, int64_t since, int64_t now)
 {
-    bool is_enough = is_keeping_up(pool);
+    bool is_enough = atomic_load(&pool->signalled_wake) == since && is_keeping_up(pool);
     if (!atomic_compare_exchange_strong(&pool->waking_since, &since, is_enough ? now : 0))
         return;
+    if (is_enough) {
+        atomic_store(&pool->signalled_wake, now);
+        return;
+    }
     rondo__reactor_wake(&rondo__pool_worker(pool, atomic_load(&pool->last_woken))->reactor);
-    if (!is_enough)
-        rondo__wake_one(pool);
+    rondo__wake_one(pool);
 }
 
 void rondo__wake_if_stalled(rondo_pool *pool)
