@@ -21,7 +21,7 @@ const struct model_check timer_checks[] = {
 
     {"timer/cancel/firing", TIMER(".a", {"c"}, .never_moved = true), .quick = {2, 100}, .deep = {2, 2000}},
     {"timer/cancel/and-arm", TIMER(".a", {"cd"}, .never_moved = true), LARGE},
-    {"timer/cancel/self-arming", TIMER(".a", {"c"}, "aa", .never_moved = true), SMALL},
+    {"timer/cancel/self-arming", TIMER(".a", {"c"}, "aa", .never_moved = true), .quick = {2, 100}, .deep = {2, 2000}},
     {"timer/cancel/by-two", TIMER(".a", {"c", "zc"}, "a"), LARGE},
     {"timer/cancel/itself", TIMER(".a", {"a"}, "c"), LARGE},
     {"timer/release/firing", TIMER(".a", {"r"}, "a"), SMALL},
